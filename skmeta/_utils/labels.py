@@ -1,0 +1,55 @@
+"""Class labels, and the weights of rows and classes."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+
+from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.sklearn_api import check_sample_weight
+
+
+def encode_labels(
+    y: np.ndarray, known_classes: np.ndarray | None = None
+) -> tuple[np.ndarray, Integers]:
+    """Return the classes, which a warm start already knows, and each row's number."""
+    check_classification_targets(y)
+    classes = np.unique(y)
+    if known_classes is not None:
+        known = set(known_classes.tolist())
+        if new := [label for label in classes.tolist() if label not in known]:
+            raise ValueError(
+                f"warm_start keeps the classes of the first fit, "
+                f"{known_classes.tolist()}, but y also has {new}."
+            )
+        classes = known_classes
+    if len(classes) < 2:
+        raise ValueError(
+            f"A classifier needs at least 2 classes, but y has one class: "
+            f"{classes.tolist()[0]!r}."
+        )
+    return classes, np.searchsorted(classes, y)
+
+
+def row_weights(sample_weight: Any, y: np.ndarray) -> Floats:
+    """Return checked sample weights, or ones."""
+    return check_sample_weight(
+        sample_weight, y, dtype=np.float64, ensure_non_negative=True
+    )
+
+
+def class_weights(
+    class_weight: Any, classes: np.ndarray, labels: Integers, weights: Floats
+) -> Floats:
+    """Return the weight of each class, given the rows and their sample weights."""
+    if class_weight == "balanced":
+        totals = np.bincount(labels, weights, minlength=len(classes))
+        mean_total = totals.sum() / max(1, np.count_nonzero(totals))
+        return mean_total / np.where(totals > 0, totals, np.inf)
+    result = compute_class_weight(class_weight, classes=classes, y=classes)
+    if not np.all(np.isfinite(result) & (result >= 0)):
+        raise ValueError(
+            f"class_weight must be finite and not negative. Got {class_weight!r}."
+        )
+    return result

@@ -1,0 +1,68 @@
+"""Every use of scikit-learn's private or experimental interfaces."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.callback import CallbackSupportMixin, with_callbacks
+from sklearn.utils._param_validation import (
+    Interval,
+    StrOptions,
+    validate_parameter_constraints,
+)
+from sklearn.utils.validation import _check_sample_weight as check_sample_weight
+
+__all__ = [
+    "CallbackSupportMixin",
+    "FitCallbacks",
+    "Interval",
+    "StrOptions",
+    "check_parameters",
+    "check_sample_weight",
+    "validate_parameter_constraints",
+    "with_callbacks",
+]
+
+
+def check_parameters(estimator: BaseEstimator) -> None:
+    """Raise if a parameter breaks the class's ``_parameter_constraints``."""
+    validate_parameter_constraints(
+        estimator._parameter_constraints,
+        estimator.get_params(deep=False),
+        caller_name=type(estimator).__name__,
+    )
+
+
+class FitCallbacks:
+    """Report a fit, and each generation in it, to an estimator's callbacks.
+
+    Parameters
+    ----------
+    estimator : estimator
+        The estimator whose ``fit``, decorated by ``with_callbacks``, is running.
+    X, y, sample_weight : array-like
+        The arguments of ``fit``, as the user gave them.
+    """
+
+    def __init__(
+        self, estimator: CallbackSupportMixin, X: Any, y: Any, sample_weight: Any
+    ) -> None:
+        metadata = None if sample_weight is None else {"sample_weight": sample_weight}
+        self._arguments = {"estimator": estimator, "X": X, "y": y, "metadata": metadata}
+        self._fit = estimator._init_callback_context(max_subtasks=None)
+        self._fit.call_on_fit_task_begin(**self._arguments)
+
+    def begin_generation(self) -> None:
+        """Announce a generation."""
+        self._generation = self._fit.subcontext(task_name="generation")
+        self._generation.call_on_fit_task_begin(**self._arguments)
+
+    def end_generation(self, fitted_attributes: Callable[[], Any]) -> bool:
+        """Close the generation, and return whether a callback asks to stop."""
+        return self._generation.call_on_fit_task_end(
+            **self._arguments, reconstruction_attributes=fitted_attributes
+        )
+
+    def end_fit(self) -> None:
+        """Close the fit, once the estimator holds its fitted attributes."""
+        self._fit.call_on_fit_task_end(**self._arguments, reconstruction_attributes={})

@@ -1,0 +1,87 @@
+"""Calling a user's function, which may fail or return anything."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from skmeta._utils.arrays import Floats
+
+
+def _attempt(function: Callable[[Any], Any], argument: Any) -> Any:
+    try:
+        return function(argument)
+    except Exception as error:  # noqa: BLE001 - a failing point only ranks last.
+        return error
+
+
+class UserFunction:
+    """A user's function as an objective: a batch of points in, their values out.
+
+    Parameters
+    ----------
+    function : callable
+        Takes one point or, if ``vectorized``, all of them.
+    vectorized : bool
+        See ``function``.
+    parallel : joblib.Parallel or None
+        The workers among which to share single points.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any], Any],
+        vectorized: bool,
+        parallel: Parallel | None,
+    ) -> None:
+        self._function = function
+        self._vectorized = vectorized
+        self._parallel = parallel
+        self._first_error: Exception | None = None
+
+    def __call__(self, points: Sequence[Any] | np.ndarray) -> Floats:
+        """Return the value of each point; NaN where the function raised."""
+        if self._vectorized:
+            return self._as_values(_attempt(self._function, points), len(points))
+        if self._parallel is None:
+            results = (_attempt(self._function, point) for point in points)
+        else:
+            task = delayed(_attempt)
+            results = self._parallel(task(self._function, point) for point in points)
+        return np.array(
+            [r if isinstance(r, float) else self._as_values(r, 1)[0] for r in results]
+        )
+
+    def report_failures(self, n_failed: int, n_evals: int) -> None:
+        """Raise if every evaluation failed, and warn if any raised."""
+        error = self._first_error
+        if n_failed == n_evals:
+            cause = f"raised {error!r}" if error else "returned only NaN or infinity"
+            raise ValueError(
+                f"All {n_evals} evaluations failed: fun {cause}."
+            ) from error
+        if error:
+            warnings.warn(
+                f"{n_failed} of {n_evals} evaluations failed and were ranked last. The "
+                f"first error was {error!r}.",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+
+    def _as_values(self, result: Any, n_points: int) -> Floats:
+        if isinstance(result, Exception):
+            self._first_error = self._first_error or result
+            return np.full(n_points, np.nan)
+        values = np.asarray(result)
+        if values.dtype.kind not in "biufO" or result is None:
+            raise TypeError(f"fun must return real numbers. Got {result!r}.")
+        if values.size != n_points or values.squeeze().ndim > 1:
+            wanted = (
+                f"one value for each of the {n_points} rows it was given"
+                if self._vectorized
+                else "one number (set vectorized=True to score many points at once)"
+            )
+            raise ValueError(f"fun must return {wanted}. Got shape {values.shape}.")
+        return values.astype(float).reshape(n_points)

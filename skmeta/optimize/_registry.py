@@ -1,0 +1,55 @@
+"""Optimisers by name."""
+
+from typing import Any, Self
+
+from sklearn.base import clone
+
+from skmeta._utils.sklearn_api import check_parameters
+from skmeta.optimize._base import Optimizer
+from skmeta.optimize._de import DifferentialEvolution
+from skmeta.optimize._de_pso import DEPSO
+from skmeta.optimize._pso import ParticleSwarm
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    "de": DifferentialEvolution,
+    "de_pso": DEPSO,
+    "pso": ParticleSwarm,
+}
+
+
+def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
+    """Return checked settings of our own from a name or an instance."""
+    if isinstance(optimizer, str) and optimizer in OPTIMIZERS:
+        return OPTIMIZERS[optimizer]()
+    if not isinstance(optimizer, Optimizer):
+        raise ValueError(
+            f"optimizer must be one of {', '.join(map(repr, OPTIMIZERS))}, or an "
+            f"instance of skmeta.optimize.Optimizer. Got {optimizer!r}."
+        )
+    check_parameters(optimizer)
+    return clone(optimizer)
+
+
+class NamedOptimizerMixin:
+    """Lets ``optimizer__setting`` be set when ``optimizer`` is only a name."""
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, those of the optimiser too.
+
+        Parameters
+        ----------
+        **params : dict
+            Parameter values. ``optimizer__population_size`` and the like turn an
+            optimiser's name into an instance.
+
+        Returns
+        -------
+        self
+            This estimator.
+        """
+        for name in {key.partition("__")[0] for key in params if "__" in key}:
+            if name.endswith("optimizer") and hasattr(self, name):
+                optimizer = params.get(name, getattr(self, name))
+                if isinstance(optimizer, str):
+                    params[name] = make_optimizer(optimizer)
+        return super().set_params(**params)  # type: ignore[misc]

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.model_selection import GroupKFold, KFold
+
+from skmeta._utils.holdout import hold_out
+
+
+def split(labels, groups=None, cv=None, fraction=0.2, seed=0):
+    labels = np.array(labels)
+    return hold_out(
+        labels[:, None], labels, groups, cv=cv, fraction=fraction, seed=seed
+    )
+
+
+@pytest.mark.parametrize(("cv", "held"), [(None, [20, 2, 1, 0]), (2, [50, 5, 1, 0])])
+def test_each_class_gives_its_share_and_keeps_a_row(cv, held):
+    labels = np.repeat([0, 1, 2, 3], [100, 10, 2, 1])
+    _, validation = split(labels, cv=cv)
+    assert np.bincount(labels[validation], minlength=4).tolist() == held
+
+
+@given(st.integers(0, 2**32), st.sampled_from([None, 3, GroupKFold(3)]))
+def test_groups_never_straddle(seed, cv):
+    rng = np.random.default_rng(seed)
+    labels, groups = rng.integers(3, size=120), rng.choice(list("abcdefghijkl"), 120)
+    training, validation = split(labels, groups, cv, seed=seed)
+    assert not set(groups[training]) & set(groups[validation])
+    assert sorted([*training, *validation]) == list(range(120))
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([0, 1, 0, 1], [0, 1, 1, 0], KFold(2)), "same rows or groups"),
+        (([0, 0, 1, 1], None, KFold(2)), "no training rows"),
+        (([0, 1],), "No rows can be held out"),
+        (([0, 1, 0, 1], [7, 7, 7, 7]), "No rows can be held out"),
+    ],
+)
+def test_unusable_splits_are_refused(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        split(*arguments)

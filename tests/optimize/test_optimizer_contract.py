@@ -1,0 +1,166 @@
+"""What every optimiser promises. A new one joins by its line in OPTIMIZERS."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+
+from skmeta import MetaheuristicMLPClassifier
+from skmeta.optimize import Problem, minimize
+from skmeta.optimize._registry import OPTIMIZERS
+
+VARIANTS = []
+
+OPTIMUM = np.array([31.0, -62.0, 7.0, 55.0])
+BOX = [(-100, 100)] * 4
+
+
+@pytest.fixture(
+    params=[make() for make in OPTIMIZERS.values()] + VARIANTS, ids=repr, scope="module"
+)
+def optimizer(request):
+    return request.param
+
+
+def sphere(points):
+    return ((points - OPTIMUM) ** 2).sum(axis=1)
+
+
+def run(optimizer, fun=sphere, bounds=BOX, **options):
+    """Return the result and every point evaluated."""
+    seen = []
+
+    def record(points):
+        seen.append(points.copy())
+        return fun(points)
+
+    options = {"max_evals": 1500, "random_state": 0} | options
+    result = minimize(record, bounds, optimizer=optimizer, vectorized=True, **options)
+    return result, np.concatenate(seen)
+
+
+def test_far_better_than_random_search(optimizer):
+    # Random search reaches about 200 on this budget.
+    runs = [run(optimizer, max_evals=8000, random_state=seed) for seed in range(3)]
+    assert np.median([result.fun for result, _ in runs]) < 2
+
+
+@settings(max_examples=15)
+@given(
+    max_evals=st.integers(1, 900),
+    corners=st.lists(
+        st.tuples(st.floats(-1e6, 1e6), st.sampled_from([0, 1e-6, 1, 1e6])),
+        min_size=1,
+        max_size=5,
+    ).filter(lambda corners: any(width for _, width in corners)),
+)
+def test_exact_budget_inside_the_box_and_best_point_kept(optimizer, max_evals, corners):
+    bounds = np.array([(low, low + width) for low, width in corners])
+    result, seen = run(optimizer, lambda x: x.sum(axis=1), bounds, max_evals=max_evals)
+    assert result.nfev == len(seen) == max_evals == result.history["n_evals"][-1]
+    assert np.all((bounds[:, 0] <= seen) & (seen <= bounds[:, 1]))
+    np.testing.assert_array_equal(result.x, seen[seen.sum(axis=1).argmin()])
+    assert result.fun == result.x.sum()
+
+
+def test_history_is_a_table(optimizer):
+    result, seen = run(optimizer)
+    history = pd.DataFrame(result.history)
+    best_so_far = np.minimum.accumulate(sphere(seen))
+    assert len(history) == result.nit
+    np.testing.assert_array_equal(history.best_value, best_so_far[history.n_evals - 1])
+
+
+def test_seed_alone_decides_and_settings_stay_untouched(optimizer):
+    state = pickle.dumps((optimizer, np.random.get_state()))  # noqa: NPY002
+    _, seen = run(optimizer)
+    assert pickle.dumps((optimizer, np.random.get_state())) == state  # noqa: NPY002
+    for copy in (clone(optimizer), pickle.loads(pickle.dumps(optimizer))):
+        np.testing.assert_array_equal(run(copy)[1], seen)
+    assert not np.array_equal(run(optimizer, random_state=1)[1], seen)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_failures_rank_last(optimizer, bad):
+    result, seen = run(optimizer, lambda x: np.where(x[:, 0] < 0, bad, sphere(x)))
+    assert result.fun == sphere(seen[seen[:, 0] >= 0]).min() < 1000
+    assert result.n_failed == np.sum(seen[:, 0] < 0)
+    assert np.isfinite(seen).all()
+
+
+def test_recovers_when_the_first_generations_all_fail(optimizer):
+    counts = []
+
+    def fail_at_first(points):
+        counts.append(len(points))
+        return sphere(points) * (np.nan if sum(counts) < 700 else 1)
+
+    result, seen = run(optimizer, fail_at_first, max_evals=6000)
+    assert np.isfinite(seen).all()
+    assert result.fun < 1000
+
+
+@pytest.mark.parametrize("height", [0.0, 1e308])
+def test_flat_and_enormous_values(optimizer, height):
+    result, seen = run(optimizer, lambda x: height * np.sign(x[:, 0] - 1))
+    assert result.fun == -height
+    assert np.isfinite(seen).all()
+
+
+@pytest.mark.parametrize("shift", [2.0**20, -(2.0**20)])
+def test_adding_a_constant_changes_nothing(optimizer, shift):
+    # Whole values, so that the shift rounds nothing away.
+    def whole(points):
+        return np.floor(sphere(points))
+
+    _, seen = run(optimizer, whole, n_iter_no_change=10)
+    _, shifted = run(optimizer, lambda x: whole(x) + shift, n_iter_no_change=10)
+    np.testing.assert_array_equal(shifted, seen)
+
+
+def test_x0_is_in_the_first_generation(optimizer):
+    result, _ = run(optimizer, x0=OPTIMUM, callback=lambda _: True)
+    assert (result.nit, result.fun) == (1, 0)
+
+
+def test_starts_in_init_bounds_and_can_leave_them(optimizer):
+    result, seen = run(optimizer, init_bounds=[(-10, 10)] * 4, max_evals=8000)
+    assert np.abs(seen[: result.history["n_evals"][0]]).max() <= 10
+    assert result.fun < sphere(np.clip(OPTIMUM, -10, 10)[None])[0] / 2
+
+
+def test_ask_and_tell_by_hand(optimizer):
+    problem = Problem(*np.transpose(BOX), max_evals=3000, seed=0)
+    search, values = optimizer.start(problem), []
+    while len(values) < problem.max_evals:
+        told = sphere(search.ask())
+        values.extend(told)
+        problem.progress = min(1, len(values) / problem.max_evals)
+        search.tell(told)
+    assert min(values) < min(values[:10]) / 20
+
+
+def test_population_size_sets_the_first_generation(optimizer):
+    small, large = (
+        run(clone(optimizer).set_params(population_size=size))[0].history["n_evals"][0]
+        for size in (10, 20)
+    )
+    assert large == 2 * small
+
+
+def test_bad_setting_is_named(optimizer):
+    with pytest.raises(ValueError, match=r"population_size.*-3"):
+        run(clone(optimizer).set_params(population_size=-3))
+
+
+def test_trains_a_network(optimizer):
+    X, y = load_iris(return_X_y=True)
+    model = MetaheuristicMLPClassifier(
+        (4,), optimizer=optimizer, max_evals=10_000, random_state=0
+    )
+    assert model.fit(X, y).score(X, y) > 0.85

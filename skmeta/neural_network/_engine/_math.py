@@ -1,0 +1,66 @@
+"""Exponentials and logarithms on vector lanes; Numba's own work on one number."""
+
+import math
+from typing import Any
+
+from skmeta._utils.jit import subroutine
+from skmeta._utils.simd import floor_log2, fma, low_bits_as_exponent
+
+_LOG2_E = math.log2(math.e)
+_LN_2 = math.log(2)
+_SQRT_2 = math.sqrt(2)
+
+# exp(-40) is far below float32's resolution near one, yet its square is not yet a
+# subnormal number, on which many processors crawl.
+EXP_LIMIT = 40.0
+
+# Adding this rounds to a whole number n and leaves n + 127 in the lowest bits.
+_ROUNDER = 1.5 * 2**23 + 127
+
+
+@subroutine
+def exp_fraction(x: Any, factor: float) -> tuple[Any, Any]:
+    """Return a numerator and a denominator of ``exp(factor * x)``.
+
+    The caller can then fold its own division into this one. With ``2 ** (n + r)``
+    split at the nearest whole n, ``2 ** r`` is a minimax rational function whose
+    relative error is below 5e-7.
+    """
+    limit = EXP_LIMIT / abs(factor)
+    x = max(-limit, min(limit, x))
+    shifted = fma(x, factor * _LOG2_E, _ROUNDER)
+    r = fma(x, factor * _LOG2_E, _ROUNDER - shifted)
+    even = r * r + 25.03910668
+    odd = 8.677838838
+    return low_bits_as_exponent(shifted) * fma(r, odd, even), fma(r, -odd, even)
+
+
+@subroutine
+def exp(x: Any) -> Any:
+    """Return ``exp(x)``, with x held within ``EXP_LIMIT``."""
+    numerator, denominator = exp_fraction(x, 1.0)
+    return numerator / denominator
+
+
+@subroutine
+def _twice_atanh(s: Any) -> Any:
+    """Return ``log((1 + s) / (1 - s))`` for ``abs(s) <= 1/3``, by its series."""
+    q = s * s
+    tail = 2 / 7 + q * (2 / 9 + q * (2 / 11))
+    return s * (2.0 + q * (2 / 3 + q * (2 / 5 + q * tail)))
+
+
+@subroutine
+def log1p(x: Any) -> Any:
+    """Return ``log(1 + x)``, accurately for tiny x too."""
+    n = floor_log2((x + 1.0) * _SQRT_2)
+    nearest_power = low_bits_as_exponent(n + _ROUNDER)
+    s = (x + (1.0 - nearest_power)) / (x + (1.0 + nearest_power))
+    return n * _LN_2 + _twice_atanh(s)
+
+
+@subroutine
+def softplus(x: Any) -> Any:
+    """Return ``log(1 + exp(x))``, as ``max(x, 0) + log(1 + exp(-abs(x)))``."""
+    numerator, denominator = exp_fraction(max(x, 0.0 - x), -1.0)
+    return max(0.0, x) + _twice_atanh(numerator / fma(denominator, 2.0, numerator))

@@ -1,0 +1,72 @@
+"""Standardising inputs, so that one box of weights suits features of any scale."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+from sklearn.utils import assert_all_finite
+
+from skmeta._utils.arrays import Floats, Floats32, Integers, Table
+from skmeta._utils.simd import LANES, aligned_zeros
+from skmeta.neural_network._engine._blocks import block_slices, read_rows
+from skmeta.neural_network._engine._kernels import fill_tiles
+
+
+class Scaling(NamedTuple):
+    """The map from rows of data to a network's inputs.
+
+    Attributes
+    ----------
+    columns : ndarray of int
+        The columns that varied in training. The others are left out: nothing would
+        train their weights, which would then add noise to predictions.
+    means, factors : ndarray
+        An input is ``(row[column] - mean) * factor``.
+    """
+
+    columns: Integers
+    means: Floats
+    factors: Floats
+
+    @classmethod
+    def fit(cls, X: Table, rows: Integers, weights: Floats) -> Self:
+        """Measure the weighted mean and deviation of the given rows."""
+        blocks = block_slices(len(rows), X.shape[1])
+        low, high = np.full(X.shape[1], np.inf), np.full(X.shape[1], -np.inf)
+        for block in blocks:
+            values = read_rows(X, rows[block])
+            low = np.minimum(low, values.min(axis=0))
+            high = np.maximum(high, values.max(axis=0))
+        middle, radius = low / 2 + high / 2, high / 2 - low / 2
+        rounding = 2 * np.spacing(np.abs(middle)) + 1e-300
+        columns = np.flatnonzero(radius > rounding)
+        middle, radius = middle[columns], radius[columns]
+        shares = weights / weights.sum()
+
+        def average(function: Callable[[Floats], Floats]) -> Floats:
+            # Values are first mapped to [-1, 1], where squares cannot overflow.
+            result = np.zeros(len(columns))
+            for block in blocks:
+                values = (read_rows(X, rows[block])[:, columns] - middle) / radius
+                result += np.einsum("i,ij->j", shares[block], function(values))
+            return result
+
+        mean = average(lambda values: values)
+        deviation = np.sqrt(average(lambda values: (values - mean) ** 2))
+        return cls(columns, middle + radius * mean, 1 / (radius * deviation))
+
+    def absorb(
+        self, weights: Floats, biases: Floats, n_features: int
+    ) -> tuple[Floats, Floats]:
+        """Rewrite a first layer so that it acts on unscaled rows."""
+        unscaled = np.zeros((n_features, len(biases)))
+        unscaled[self.columns] = weights * self.factors[:, np.newaxis]
+        return unscaled, biases - (self.means * self.factors) @ weights
+
+    def tiles(self, X: Table, rows: slice | Integers) -> Floats32:
+        """Return the rows' inputs, with shape (n_tiles, n_inputs, LANES)."""
+        values = read_rows(X, rows)
+        tiles = aligned_zeros(-(-len(values) // LANES), len(self.columns))
+        if not fill_tiles(values, *self, tiles):
+            assert_all_finite(values, input_name="X")
+        return tiles

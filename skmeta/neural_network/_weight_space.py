@@ -1,0 +1,69 @@
+"""From an MLP's parameters to the network and the region of weights to search."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from skmeta._utils.arrays import Floats
+from skmeta._utils.fitting import require_memory
+from skmeta.neural_network._engine import ACTIVATIONS, Network
+
+# With weights in +-s, a sum of n standardised inputs has deviation s * sqrt(n / 3).
+# This keeps that near 1.7, where a logistic unit still responds.
+_START_SCALE = 3.0
+
+
+def make_network(
+    n_inputs: int, hidden_layer_sizes: Any, activation: str, n_outputs: int
+) -> Network:
+    """Return the network with the given hidden layers, which are checked."""
+    sizes = hidden_layer_sizes
+    sizes = list(sizes) if np.iterable(sizes) else [sizes]
+    if not all(isinstance(size, Integral) and int(size) > 0 for size in sizes):
+        raise ValueError(
+            "hidden_layer_sizes must be a positive integer or a sequence of them. "
+            f"Got {hidden_layer_sizes!r}."
+        )
+    n_hidden = sum(map(int, sizes))
+    require_memory(256.0 * n_hidden, f"Running {n_hidden:,} neurons", "Use fewer.")
+    return Network(
+        np.array([n_inputs, *sizes, n_outputs], dtype=np.intp),
+        np.full(n_hidden, ACTIVATIONS[activation], dtype=np.intp),
+    )
+
+
+def check_range(name: str, bounds: Any) -> tuple[float, float]:
+    """Return a pair of finite, rising numbers."""
+    try:
+        low, high = map(float, bounds)
+    except (TypeError, ValueError):
+        low = high = np.nan
+    if not 0 < high - low < np.inf:
+        raise ValueError(
+            f"{name} must be a pair (low, high) of finite numbers with low < high. "
+            f"Got {bounds!r}."
+        )
+    return low, high
+
+
+def starting_region(
+    network: Network, init_bounds: Any, box: tuple[float, float]
+) -> tuple[Floats, Floats]:
+    """Return the lowest and highest first value of each parameter."""
+    low, high = box
+    ones = np.ones(network.n_parameters)
+    if not isinstance(init_bounds, str):
+        first, last = check_range("init_bounds", init_bounds)
+        if first < low or last > high:
+            raise ValueError(
+                f"init_bounds must lie within weight_bounds, {box}. "
+                f"Got {init_bounds!r}."
+            )
+        return first * ones, last * ones
+
+    radius = ones
+    for matrix in network.layers(radius)[0]:
+        matrix[:] = min(1.0, _START_SCALE / np.sqrt(max(1, len(matrix))))
+    centre = np.clip(0.0, low, high)
+    return np.maximum(centre - radius, low), np.minimum(centre + radius, high)

@@ -1,0 +1,1 @@
+"""Side-by-side measurements that fill the tables of docs/benchmarks.md."""

@@ -1,0 +1,30 @@
+"""Run benchmarks, print their tables and write them into the docs."""
+
+import argparse
+import importlib
+from pathlib import Path
+
+from benchmarks._report import publish
+
+BENCHMARKS = ["accuracy", "throughput", "shapes", "prediction", "footprint"]
+
+
+def main():
+    """Run the benchmarks named on the command line."""
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {BENCHMARKS}; default: all")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        help="a folder with phoneme.npz and magic.npz; default: fetch from OpenML",
+    )
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"unknown benchmarks {sorted(unknown)}; choose from {BENCHMARKS}")
+    for name in arguments.names or BENCHMARKS:
+        module = importlib.import_module(f"benchmarks.{name}")
+        publish(name, module.run(arguments.data))
+
+
+if __name__ == "__main__":
+    main()

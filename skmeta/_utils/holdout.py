@@ -1,10 +1,12 @@
 """The one way in which estimators hold rows out for validation."""
 
+import copy
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import check_cv
+from sklearn.utils import column_or_1d
 
 from skmeta._utils.arrays import Integers
 
@@ -27,7 +29,7 @@ def hold_out(
     fraction : float
         The share to hold out when ``cv`` is None.
     seed : int
-        Seeds the choice when ``cv`` is None or an integer.
+        Seeds the choice, unless ``cv`` has a seed of its own.
 
     Returns
     -------
@@ -35,13 +37,17 @@ def hold_out(
         Row numbers.
     """
     rows = np.arange(len(labels))
-    units = rows if groups is None else np.unique(groups, return_inverse=True)[1]
+    units = rows if groups is None else _number_groups(groups)
     if cv is None or isinstance(cv, Integral):
         share = fraction if cv is None else 1 / int(cv)
         held = _choose_units(labels, units, share, np.random.default_rng(seed))[units]
         training, validation = rows[~held], rows[held]
     else:
-        split: Any = next(iter(check_cv(cv).split(X, labels, groups)), ([], []))
+        splitter = copy.deepcopy(check_cv(cv))
+        if getattr(splitter, "random_state", 0) is None:
+            splitter.random_state = seed
+        splits = splitter.split(X, labels, None if groups is None else units)
+        split: Any = next(iter(splits), ([], []))
         training, validation = (rows[part] for part in split)
         if np.isin(units[validation], units[training]).any():
             raise ValueError(
@@ -61,6 +67,18 @@ def hold_out(
             "stratified cv, or smaller groups."
         )
     return training, validation
+
+
+def _number_groups(groups: Any) -> Integers:
+    groups = column_or_1d(groups, input_name="groups")
+    try:
+        names, numbers = np.unique(groups, return_inverse=True)
+        complete = np.all(names == names)  # Only NaN differs from itself.
+    except TypeError:
+        complete = np.False_
+    if not complete:
+        raise ValueError("groups must be labels of one type, with none missing.")
+    return numbers
 
 
 def _choose_units(

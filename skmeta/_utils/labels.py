@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from skmeta._utils.arrays import Floats, Integers
@@ -47,7 +46,13 @@ def class_weights(
         totals = np.bincount(labels, weights, minlength=len(classes))
         mean_total = totals.sum() / max(1, np.count_nonzero(totals))
         return mean_total / np.where(totals > 0, totals, np.inf)
-    result = compute_class_weight(class_weight, classes=classes, y=classes)
+    given, names = class_weight or {}, classes.tolist()
+    # A spare key alone is harmless: a fold of cross-validation may lack a class.
+    if set(given) - set(names) and set(names) - set(given):
+        raise ValueError(
+            f"class_weight names {list(given)}, but the classes are {names}."
+        )
+    result = np.array([given.get(name, 1) for name in names], dtype=float)
     if not np.all(np.isfinite(result) & (result >= 0)):
         raise ValueError(
             f"class_weight must be finite and not negative. Got {class_weight!r}."

@@ -36,6 +36,8 @@ def test_groups_never_straddle(seed, cv):
     [
         (([0, 1, 0, 1], [0, 1, 1, 0], KFold(2)), "same rows or groups"),
         (([0, 0, 1, 1], None, KFold(2)), "no training rows"),
+        (([0, 1, 0, 1], np.array(["a", "b", None, "a"])), "none missing"),
+        (([0, 1, 0, 1], [1, 2, np.nan, 3]), "none missing"),
         (([0, 1],), "No rows can be held out"),
         (([0, 1, 0, 1], [7, 7, 7, 7]), "No rows can be held out"),
     ],

@@ -41,7 +41,9 @@ class Network(NamedTuple):
         """The length of a parameter vector."""
         return self.n_weights + self.n_neurons
 
-    def layers(self, parameters: Floats) -> tuple[list[Floats], list[Floats]]:
+    def layers(
+        self, parameters: np.ndarray
+    ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """View a vector as matrices of shape (n_in, n_out), and vectors of biases."""
         n_in, n_out = self.widths[:-1], self.widths[1:]
         *weights, biases = np.split(parameters, np.cumsum(n_in * n_out))

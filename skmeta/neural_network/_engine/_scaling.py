@@ -38,8 +38,10 @@ class Scaling(NamedTuple):
             low = np.minimum(low, values.min(axis=0))
             high = np.maximum(high, values.max(axis=0))
         middle, radius = low / 2 + high / 2, high / 2 - low / 2
-        rounding = 2 * np.spacing(np.abs(middle)) + 1e-300
-        columns = np.flatnonzero(radius > rounding)
+        # A column that differs only by accumulated rounding, such as a sum of shares,
+        # is constant.
+        rounding = 1e-6 if X.dtype == np.float32 else 1e-13
+        columns = np.flatnonzero(radius > rounding * np.abs(middle) + 1e-290)
         middle, radius = middle[columns], radius[columns]
         shares = weights / weights.sum()
 
@@ -53,6 +55,10 @@ class Scaling(NamedTuple):
 
         mean = average(lambda values: values)
         deviation = np.sqrt(average(lambda values: (values - mean) ** 2))
+        # A feature that varies only in rows of tiny weight must not put them further
+        # out than one row among so many could be.
+        size = max(weights.sum(), len(rows))
+        deviation = np.maximum(deviation, (1 + np.abs(mean)) / np.sqrt(size))
         return cls(columns, middle + radius * mean, 1 / (radius * deviation))
 
     def absorb(

@@ -11,7 +11,7 @@ from skmeta import MetaheuristicMLPClassifier
 network = MetaheuristicMLPClassifier((5,), max_evals=10_000, random_state=0)
 pipeline = Pipeline([("scale", StandardScaler()), ("pca", PCA(8)), ("mlp", network)])
 grid = {
-    "mlp__optimizer": ["de", "pso", "de_pso"],
+    "mlp__optimizer": ["auto", "de_pso", "cobra", "acgwo"],
     "mlp__optimizer__population_size": [20, 60],
 }
 search = GridSearchCV(pipeline, grid, scoring="neg_log_loss", n_jobs=2)

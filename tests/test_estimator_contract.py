@@ -31,6 +31,7 @@ from skmeta import MetaheuristicMLPClassifier
 
 ESTIMATORS = [
     MetaheuristicMLPClassifier(max_evals=3000, random_state=0),
+    MetaheuristicMLPClassifier(optimizer="de_pso", max_evals=3000, random_state=0),
     MetaheuristicMLPClassifier.as_published(max_evals=3000, random_state=0),
 ]
 

@@ -35,6 +35,7 @@ from skmeta.neural_network._engine import (
 from skmeta.neural_network._weight_space import (
     check_range,
     make_network,
+    neuron_groups,
     starting_region,
 )
 from skmeta.optimize import Optimizer, Problem
@@ -59,14 +60,16 @@ class MetaheuristicMLPClassifier(
         The number of neurons in each hidden layer. Empty gives a linear model.
     activation : {"logistic", "tanh", "relu", "identity"}, default="logistic"
         The activation of the hidden layers.
-    optimizer : str or Optimizer, default="de_pso"
+    optimizer : str or Optimizer, default="auto"
         The algorithm that searches the weights; see `skmeta.optimize`. Its settings
         can be set as ``optimizer__population_size`` and so on.
     alpha : float, default=0.1
         The strength of the L2 penalty on the weights, for standardised features. It is
         divided by the total sample weight or, if larger, the number of distinct rows.
-    max_evals : int, default=120000
-        The most networks to score, each on every training row.
+    max_evals : int or "auto", default="auto"
+        The most networks to score, each on every training row. "auto" is 120,000; the
+        optimisers "auto" and "cmaes" need fewer, and get 250 per weight, from 10,000
+        up to that.
     max_time : float, default=None
         The most seconds for ``fit``, which then keeps the best network so far.
     n_iter_no_change : int or None, default=100
@@ -80,8 +83,8 @@ class MetaheuristicMLPClassifier(
     validation_fraction : float, default=0.1
         The share of each class's rows, or groups, that ``early_stopping`` holds out.
     cv : int, splitter or iterable of splits, default=None
-        Replaces ``validation_fraction``: the first split is the one held out. An
-        integer k holds out a stratified k-th.
+        With ``early_stopping``, replaces ``validation_fraction``: the first split is
+        the one held out. An integer k holds out a stratified k-th.
     class_weight : dict or "balanced", default=None
         A weight for each class, which multiplies ``sample_weight``.
     weight_bounds : pair of float, default=(-10, 10)
@@ -106,7 +109,8 @@ class MetaheuristicMLPClassifier(
     classes_ : ndarray of shape (n_classes,)
         The class labels.
     coefs_ : list of ndarray of shape (n_in, n_out)
-        Each layer's weights. The first layer's apply to unscaled features.
+        Each layer's weights. The first layer's apply to unscaled features. These are a
+        copy: editing them does not change predictions.
     intercepts_ : list of ndarray of shape (n_out,)
         Each layer's biases.
     weights_ : ndarray of shape (n_parameters,)
@@ -158,6 +162,7 @@ class MetaheuristicMLPClassifier(
     # Plain tuples of a Network's and a Scaling's arrays, to keep pickles plain.
     _network: tuple[Any, ...]
     _scaling: tuple[Any, ...]
+    validation_scores_: Floats | None
     _n_fits: int
 
     # As for GroupKFold: groups that a router is given always arrive.
@@ -166,6 +171,7 @@ class MetaheuristicMLPClassifier(
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **RUN_CONSTRAINTS,
         "activation": [StrOptions(set(ACTIVATIONS))],
+        "max_evals": [*RUN_CONSTRAINTS["max_evals"], StrOptions({"auto"})],
         "alpha": NON_NEGATIVE,
         "early_stopping": ["boolean"],
         "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
@@ -181,9 +187,9 @@ class MetaheuristicMLPClassifier(
         hidden_layer_sizes: int | Sequence[int] = (15,),
         activation: str = "logistic",
         *,
-        optimizer: str | Optimizer = "de_pso",
+        optimizer: str | Optimizer = "auto",
         alpha: float = 0.1,
-        max_evals: int = 120_000,
+        max_evals: int | str = "auto",
         max_time: float | None = None,
         n_iter_no_change: int | None = 100,
         tol: float = 1e-4,
@@ -280,14 +286,18 @@ class MetaheuristicMLPClassifier(
         optimizer = make_optimizer(self.optimizer)
         resume = self.warm_start and hasattr(self, "weights_")
         seed = draw_seed(self.random_state)
+        # A warm start must not validate on rows that it has trained on.
         if not resume:
-            # Kept, so that a warm start never validates on rows it has trained on.
             self._split_seed = seed
+        elif self.early_stopping and self.validation_scores_ is None:
+            raise ValueError(
+                "early_stopping cannot be turned on in a warm start, since the earlier "
+                "fit held no rows out. Set warm_start=False to begin again."
+            )
 
         training, validation = self._prepare_rows(X, y, sample_weight, groups, resume)
         network = self._prepare_network(resume)
-        check_memory(optimizer, network.n_parameters, self.max_evals)
-        problem = self._make_problem(network, seed, resume)
+        problem = self._make_problem(network, optimizer, seed, resume)
 
         with Threads(self.n_jobs) as threads:
             run = Run(
@@ -436,7 +446,13 @@ class MetaheuristicMLPClassifier(
         self.n_layers_ = len(network.widths)
         return network
 
-    def _make_problem(self, network: Network, seed: int, resume: bool) -> Problem:
+    def _make_problem(
+        self, network: Network, optimizer: Optimizer, seed: int, resume: bool
+    ) -> Problem:
+        max_evals = self.max_evals
+        if isinstance(max_evals, str):
+            max_evals = optimizer.usual_budget(network.n_parameters)
+        check_memory(optimizer, network.n_parameters, max_evals)
         low, high = check_range("weight_bounds", self.weight_bounds)
         first, last = starting_region(network, self.init_bounds, (low, high))
         x0 = None
@@ -448,10 +464,11 @@ class MetaheuristicMLPClassifier(
         return Problem(
             np.full(network.n_parameters, low),
             np.full(network.n_parameters, high),
-            self.max_evals,
+            max_evals,
             seed=(seed, self._n_fits),
             init_bounds=(first, last),
             x0=x0,
+            groups=neuron_groups(network),
         )
 
     def _results(self, run: Run) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skmeta._utils.arrays import Floats
+from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.fitting import require_memory
 from skmeta.neural_network._engine import ACTIVATIONS, Network
 
@@ -31,6 +31,22 @@ def make_network(
         np.array([n_inputs, *sizes, n_outputs], dtype=np.intp),
         np.full(n_hidden, ACTIVATIONS[activation], dtype=np.intp),
     )
+
+
+def neuron_groups(network: Network) -> Integers:
+    """Return the number of the neuron that owns each parameter.
+
+    A neuron owns its incoming weights and its bias. One in the last hidden layer also
+    owns its outgoing weights.
+    """
+    groups = np.empty(network.n_parameters, dtype=np.intp)
+    groups[network.n_weights :] = np.arange(network.n_neurons)
+    matrices, neurons = network.layers(groups)
+    for matrix, receivers in zip(matrices, neurons, strict=True):
+        matrix[:] = receivers
+    if len(matrices) > 1:
+        matrices[-1][:] = neurons[-2][:, np.newaxis]
+    return groups
 
 
 def check_range(name: str, bounds: Any) -> tuple[float, float]:

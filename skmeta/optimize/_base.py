@@ -57,6 +57,10 @@ class Optimizer(BaseEstimator, ABC):
         """Estimate the largest population of a run, so that memory can be checked."""
         return getattr(self, "population_size", None) or 1
 
+    def usual_budget(self, n_dims: int) -> int:
+        """Return the evaluations that a network gets when ``max_evals="auto"``."""
+        return 120_000
+
 
 class SteppedSearch(Search):
     """A search written as straight-line code that yields each batch to be evaluated."""

@@ -1,14 +1,72 @@
 """Several populations that run side by side, change size and trade members."""
 
+import contextlib
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
-from skmeta._utils.arrays import Integers
-from skmeta.optimize._base import SteppedSearch, Steps
+from skmeta._utils.arrays import Floats, Integers
+from skmeta.optimize._base import Optimizer, SteppedSearch, Steps
+from skmeta.optimize._constraints import at_least
+from skmeta.optimize._guest import Guest
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
+from skmeta.optimize._registry import make_optimizer, name_of
+
+
+class CooperativeOptimizer(Optimizer):
+    """The settings that every cooperation has."""
+
+    components: Sequence[str | Optimizer] | None
+    population_size: int | None
+    min_size: int | None
+    max_size: int | None
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "population_size": [*at_least(4), None],
+        "components": [list, tuple, None],
+        "min_size": [*at_least(4), None],
+        "max_size": [*at_least(4), None],
+        "window": at_least(1),
+        "migration_period": at_least(1),
+    }
+
+    @abstractmethod
+    def _default_components(self) -> Sequence[str | Optimizer]: ...
+
+    @abstractmethod
+    def _default_sizes(self, max_evals: int) -> tuple[int, int, int]:
+        """Return a component's smallest, first and largest size."""
+
+    def peak_points(self, n_dims: int, max_evals: int) -> int:
+        """Return the size of all components at their largest."""
+        return len(self._make_components()) * self._sizes(max_evals)[2]
+
+    def _make_components(self) -> list[Optimizer]:
+        given = (
+            self._default_components() if self.components is None else self.components
+        )
+        if len(given) < 2:
+            raise ValueError(
+                f"components must list two or more optimisers. Got {given!r}."
+            )
+        return [make_optimizer(component) for component in given]
+
+    def _sizes(self, max_evals: int) -> tuple[int, int, int]:
+        smallest, first, largest = self._default_sizes(max_evals)
+        # Whatever is left to its default yields to what is given.
+        first = max(first, self.min_size or first)
+        first = self.population_size or min(first, self.max_size or first)
+        smallest = self.min_size or min(smallest, first)
+        largest = self.max_size or max(largest, first)
+        if not smallest <= first <= largest:
+            raise ValueError(
+                "Sizes must satisfy min_size <= population_size <= max_size. "
+                f"Got {smallest}, {first} and {largest}."
+            )
+        return smallest, first, largest
 
 
 class Cooperation(SteppedSearch):
@@ -19,14 +77,10 @@ class Cooperation(SteppedSearch):
 
     Parameters
     ----------
-    components : dict of str to Population
-        The populations, by the names that the history gives them.
+    settings : CooperativeOptimizer
+        The components, their sizes and the window.
     problem : Problem
         The task.
-    start_size : int
-        The first size of each component.
-    window : int
-        The number of moves by which a component's success is judged.
     migration_period : int
         The number of moves between migrations.
 
@@ -34,23 +88,29 @@ class Cooperation(SteppedSearch):
     ----------
     improved : ndarray of shape (window, n_components)
         Whether each component bettered its best in each of the latest moves.
+    improved_overall : ndarray of shape (window,)
+        Whether the best of all got better in each of them.
     """
 
-    def __init__(
-        self,
-        components: dict[str, Population],
-        problem: Problem,
-        *,
-        start_size: int,
-        window: int,
-        migration_period: int,
-    ) -> None:
+    def __init__(self, settings: Any, problem: Problem, migration_period: int) -> None:
         super().__init__(problem)
-        self.names = list(components)
-        self.components = list(components.values())
-        self.start_size = start_size
-        self.migration_period = migration_period
-        self.improved = np.zeros((window, len(components)), dtype=bool)
+        self.settings, self.migration_period = settings, migration_period
+        self.min_size, self.first_size, self.max_size = settings._sizes(
+            problem.max_evals
+        )
+        self.components: list[Population] = []
+        self._columns: list[str] = []
+        for optimizer in settings._make_components():
+            search = optimizer.start(problem)
+            resizable = isinstance(search, Population)
+            self.components.append(search if resizable else Guest(optimizer, problem))
+            column = f"size_{name_of(optimizer)}"
+            repeated = column in self._columns
+            self._columns.append(
+                f"{column}_{len(self.components)}" if repeated else column
+            )
+        self.improved = np.zeros((settings.window, len(self.components)), dtype=bool)
+        self.improved_overall = np.zeros(settings.window, dtype=bool)
         self.n_moves = 0
 
     @property
@@ -59,7 +119,7 @@ class Cooperation(SteppedSearch):
         return np.array([len(component) for component in self.components])
 
     @property
-    def best_values(self) -> np.ndarray:
+    def best_values(self) -> Floats:
         """The best value of each component."""
         return np.array([component.best_value for component in self.components])
 
@@ -69,54 +129,57 @@ class Cooperation(SteppedSearch):
 
     def generation(self) -> Steps:
         """Create the components or, once they exist, resize, move and migrate."""
-        if not self.sizes.any():
-            yield from self._resize(np.full(len(self.components), self.start_size))
+        if not len(self.components[0]):
+            yield from self._resize(np.full(len(self.components), self.first_size))
             return
         sizes = self.next_sizes()
         before = self.best_values
         yield from self._resize(sizes)
-        yield from in_lockstep([part.generation() for part in self.components])
-        self.improved[self.n_moves % len(self.improved)] = self.best_values < before
+        yield from in_lockstep([component.step() for component in self.components])
+
+        after, slot = self.best_values, self.n_moves % self.settings.window
+        self.improved[slot] = after < before
+        self.improved_overall[slot] = after.min() < before.min()
         self.n_moves += 1
         if self.n_moves % self.migration_period == 0:
             self._migrate()
 
     def report(self) -> dict[str, float]:
         """Return the size of each component."""
-        pairs = zip(self.names, self.components, strict=True)
-        return {f"size_{name}": len(component) for name, component in pairs}
+        return dict(zip(self._columns, map(len, self.components), strict=True))
 
     def _resize(self, sizes: Integers) -> Steps:
         growing = []
-        for component, size in zip(self.components, sizes, strict=True):
-            change = max(size, component.min_size) - len(component)
-            if change > 0:
-                growing.append(component.grow(change))
-            elif change < 0:
-                component.remove_worst(-change)
+        for component, size in zip(self.components, sizes.tolist(), strict=True):
+            if size > len(component):
+                growing.append(component.grow(size - len(component)))
+            elif size < len(component):
+                component.remove_worst(len(component) - size)
         yield from in_lockstep(growing)
 
     def _migrate(self) -> None:
+        """Replace up to a fifth of each component, one migrant per other component."""
         # A snapshot, so that the order of the receivers does not matter.
         values = self.best_values
         points = np.array([component.best_point for component in self.components])
         ranking = np.argsort(values, kind="stable")
         for receiver, component in enumerate(self.components):
-            count = min(max(1, len(component) // 5), len(component) - 1)
-            donors = ranking[ranking != receiver][:count]
-            if len(donors):
-                component.remove_worst(len(donors))
-                component.add(points[donors], values[donors])
+            donors = ranking[ranking != receiver][: max(1, len(component) // 5)]
+            component.remove_worst(len(donors))
+            component.add(points[donors], values[donors])
 
 
 def in_lockstep(all_steps: Sequence[Steps]) -> Steps:
     """Advance several generators together, joining their batches into one."""
-    batches = {steps: next(steps) for steps in all_steps}
-    while batches:
+    replies: dict[Steps, Any] = dict.fromkeys(all_steps)
+    while True:
+        batches = {}
+        for steps, reply in replies.items():
+            with contextlib.suppress(StopIteration):
+                batches[steps] = steps.send(reply)
+        if not batches:
+            return
         values = yield np.concatenate(list(batches.values()))
-        for steps, batch in list(batches.items()):
-            own, values = values[: len(batch)], values[len(batch) :]
-            try:
-                batches[steps] = steps.send(own)
-            except StopIteration:
-                del batches[steps]
+        replies = {}
+        for steps, batch in batches.items():
+            replies[steps], values = values[: len(batch)], values[len(batch) :]

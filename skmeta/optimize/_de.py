@@ -10,8 +10,10 @@ from skmeta.optimize._base import Optimizer, Steps
 from skmeta.optimize._constraints import POSITIVE, PROBABILITY, at_least
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
+from skmeta.optimize._registry import register
 
 
+@register("de")
 class DifferentialEvolution(Optimizer):
     """Differential evolution, rand/1/bin; ``optimizer="de"``.
 
@@ -51,8 +53,6 @@ class DifferentialEvolution(Optimizer):
 
 
 class _Differential(Population):
-    min_size = 4
-
     def move(self) -> Steps:
         x, n = self.points, len(self)
         r1, r2, r3 = distinct_others(self.rng, n, [n, n, n])

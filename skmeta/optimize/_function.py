@@ -17,6 +17,12 @@ def _attempt(function: Callable[[Any], Any], argument: Any) -> Any:
         return error
 
 
+def _attempt_in_worker(function: Callable[[Any], Any], argument: Any) -> Any:
+    result = _attempt(function, argument)
+    # Not every exception survives pickling, so only its description travels.
+    return RuntimeError(repr(result)) if isinstance(result, Exception) else result
+
+
 class UserFunction:
     """A user's function as an objective: a batch of points in, their values out.
 
@@ -48,7 +54,7 @@ class UserFunction:
         if self._parallel is None:
             results = (_attempt(self._function, point) for point in points)
         else:
-            task = delayed(_attempt)
+            task = delayed(_attempt_in_worker)
             results = self._parallel(task(self._function, point) for point in points)
         return np.array(
             [r if isinstance(r, float) else self._as_values(r, 1)[0] for r in results]

@@ -12,6 +12,7 @@ from skmeta._utils.sklearn_api import validate_parameter_constraints
 from skmeta.optimize._base import Optimizer
 from skmeta.optimize._constraints import RUN_CONSTRAINTS
 from skmeta.optimize._function import UserFunction
+from skmeta.optimize._memo import Memo
 from skmeta.optimize._registry import make_optimizer
 from skmeta.optimize._run import Run, check_memory
 from skmeta.optimize._space import Space
@@ -27,6 +28,7 @@ _MESSAGES = {
     "max_time": "The time limit is reached.",
     "n_iter_no_change": "The best value has stalled.",
     "callback": "The callback asked to stop.",
+    "exhausted": "The search has run out of new points to try.",
     "converged": "The optimiser's own stop rule is met.",
 }
 
@@ -35,11 +37,12 @@ def minimize(
     fun: Callable[[Any], Any],
     bounds: Any,
     *,
-    optimizer: str | Optimizer = "de_pso",
+    optimizer: str | Optimizer = "auto",
     max_evals: int,
     vectorized: bool = False,
     x0: Any = None,
     init_bounds: Any = None,
+    coordinate_groups: Any = None,
     max_time: float | None = None,
     n_iter_no_change: int | None = None,
     tol: float = 0.0,
@@ -56,9 +59,10 @@ def minimize(
         Maps a point to a number or, if ``vectorized``, an array of shape
         (n_points, n_dims) to one number per row. Points for which it raises or gives
         NaN or an infinity rank last.
-    bounds : sequence of (low, high) pairs or scipy.optimize.Bounds
-        The range of each coordinate. Equal bounds fix a coordinate.
-    optimizer : str or Optimizer, default="de_pso"
+    bounds : sequence or scipy.optimize.Bounds
+        A (low, high) pair, `Real`, `Integer` or `Categorical` for each coordinate.
+        Equal bounds fix a coordinate. If none is real, no point is evaluated twice.
+    optimizer : str or Optimizer, default="auto"
         The algorithm.
     max_evals : int
         The most points to evaluate.
@@ -67,8 +71,11 @@ def minimize(
         a bad point, since an exception fails every point of the call.
     x0 : array-like of shape (n_dims,) or (n_points, n_dims), default=None
         Points to put in the first population.
-    init_bounds : sequence of (low, high) pairs, default=None
-        A smaller region in which to start.
+    init_bounds : sequence, default=None
+        A smaller region in which to start, written like ``bounds``.
+    coordinate_groups : array-like of shape (n_dims,), default=None
+        Labels that mark coordinates which work together, for ``optimizer="esp"``. By
+        default each coordinate stands alone.
     max_time : float, default=None
         The most seconds to run. A call of ``fun`` that has begun is not cut short.
     n_iter_no_change : int, default=None
@@ -116,8 +123,14 @@ def minimize(
     validate_parameter_constraints(_CONSTRAINTS, locals(), caller_name="minimize")
     started = perf_counter()
     settings = make_optimizer(optimizer)
-    space = Space(bounds)
-    problem = space.problem(max_evals, draw_seed(random_state), init_bounds, x0)
+    space = Space(bounds, prefer_floats=vectorized)
+    problem = space.problem(
+        max_evals,
+        draw_seed(random_state),
+        init_bounds=init_bounds,
+        x0=x0,
+        groups=coordinate_groups,
+    )
     check_memory(settings, problem.n_dims, max_evals)
 
     def result_so_far() -> OptimizeResult:
@@ -141,6 +154,7 @@ def minimize(
             n_iter_no_change=n_iter_no_change,
             tol=tol,
             n_workers=n_workers,
+            memo=Memo(space.numbers, space.n_points) if space.is_finite else None,
         )
         run.execute(
             after_generation=lambda: callback and callback(result_so_far()),

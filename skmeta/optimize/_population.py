@@ -29,19 +29,19 @@ class Population(SteppedSearch):
         What each member is ranked by: its point and that point's value.
     best_point, best_value
         The best that this population has evaluated or been given.
+    best_evaluated : float
+        The best value evaluated, as opposed to given, since this was last reset.
     n_moves : int
         The number of moves begun.
     """
-
-    min_size = 1
 
     def __init__(self, settings: Any, problem: Problem) -> None:
         super().__init__(problem)
         self.settings = settings
         self.points = np.empty((0, problem.n_dims))
         self.values = np.empty(0)
-        self.best_point = problem.init_lower
-        self.best_value = np.inf
+        self.best_point = (problem.init_lower + problem.init_upper) / 2
+        self.best_value = self.best_evaluated = np.inf
         self.n_moves = 0
         self._member_arrays: list[str] = []
 
@@ -55,8 +55,8 @@ class Population(SteppedSearch):
         They span the starting region and the best point. By default that is the box.
         After a narrow start, steps begin small and grow as the best point travels.
         """
-        highest = np.maximum(self.problem.init_upper, self.best_point)
-        return highest - np.minimum(self.problem.init_lower, self.best_point)
+        low, high = self.problem.region_with(self.best_point)
+        return high - low
 
     @abstractmethod
     def move(self) -> Steps:
@@ -66,25 +66,55 @@ class Population(SteppedSearch):
         """Return the further state of new members, by attribute name."""
         return {}
 
+    def random_points(self, count: int) -> Floats:
+        """Draw the points of new members."""
+        return self.problem.sample(count)
+
     def generation(self) -> Steps:
         """Create the first members or, once they exist, move them."""
         if len(self):
-            self.n_moves += 1
-            yield from self.move()
+            yield from self.step()
         else:
-            yield from self.grow(self.settings.population_size)
+            yield from self.grow(self.first_size())
+
+    def first_size(self) -> int:
+        """Return the number of members to begin with, when running alone."""
+        return self.settings.population_size
+
+    def step(self) -> Steps:
+        """Count a move and make it."""
+        self.n_moves += 1
+        yield from self.move()
 
     def evaluate(self, points: Floats) -> Steps:
         """Have points evaluated: ``values = yield from self.evaluate(points)``."""
         values = yield points
-        self._remember_best(points, values)
+        self.best_evaluated = min(self.best_evaluated, values.min())
+        self.remember(points, values)
         return values
+
+    def jump(self, points: Floats) -> Steps:
+        """Move every member to its new point, better or not."""
+        self.points = self.problem.clip(points)
+        self.values = yield from self.evaluate(self._expressed(self.points))
+
+    def attempt(self, points: Floats) -> Steps:
+        """Move each member to its new point if that is better."""
+        points = self._expressed(self.problem.clip(points))
+        values = yield from self.evaluate(points)
+        self.accept(values < self.values, points, values)
+
+    def _expressed(self, points: Floats) -> Floats:
+        """On a bit string, draw bits with the coordinates as logits, as in COBRA-b."""
+        return self.problem.draw_bits(points) if self.problem.binary else points
 
     def grow(self, count: int) -> Steps:
         """Add random members."""
-        sample = self.problem.sample if len(self) else self.problem.first_points
-        points = sample(count)
-        values = yield from self.evaluate(points)
+        points = self.random_points(count)
+        if not len(self):
+            points = self.problem.with_x0(points)
+        values = yield points
+        self.best_evaluated = min(self.best_evaluated, values.min())
         self.add(points, values)
 
     def add(self, points: Floats, values: Floats) -> None:
@@ -94,7 +124,7 @@ class Population(SteppedSearch):
             earlier = [getattr(self, name)] if self._member_arrays else []
             setattr(self, name, np.concatenate([*earlier, rows]))
         self._member_arrays = list(arrays)
-        self._remember_best(points, values)
+        self.remember(points, values)
 
     def remove_worst(self, count: int) -> tuple[Floats, Floats]:
         """Remove members, and return their points and values."""
@@ -114,7 +144,37 @@ class Population(SteppedSearch):
         self.points[chosen] = points[chosen]
         self.values[chosen] = values[chosen]
 
-    def _remember_best(self, points: Floats, values: Floats) -> None:
+    def remember(self, points: Floats, values: Floats) -> None:
+        """Keep the best of these points if it is the best so far."""
         best = values.argmin()
         if values[best] < self.best_value:
             self.best_point, self.best_value = points[best].copy(), values[best]
+            if self.problem.binary:
+                self.best_point = self.problem.from_bits(self.best_point > 0)
+
+
+def relative_gains(before: Floats, after: Floats) -> Floats:
+    """Return each improvement as a share of the largest, and zero for none.
+
+    If a failed point has recovered, every improvement counts the same.
+    """
+    improved = after < before
+    gains = np.zeros(len(before))
+    gains[improved] = (
+        before[improved] / 2 - after[improved] / 2
+    )  # Halves cannot overflow.
+    largest = gains.max()
+    return gains / largest if 0 < largest < np.inf else improved.astype(float)
+
+
+def relative_values(values: Floats) -> Floats:
+    """Rescale values to [0, 1], where they can be summed; failures equal the worst."""
+    finite = values[values < np.inf] / 2
+    if len(finite) == 0 or finite.min() == finite.max():
+        return (values == np.inf).astype(float)
+    return np.minimum((values / 2 - finite.min()) / (finite.max() - finite.min()), 1)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Return the length of each row, as a column."""
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, np.newaxis]

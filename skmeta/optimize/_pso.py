@@ -10,14 +10,19 @@ from skmeta.optimize._base import Optimizer, Steps
 from skmeta.optimize._constraints import NON_NEGATIVE, POSITIVE, at_least
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
+from skmeta.optimize._registry import register
 
 
+@register("pso")
 class ParticleSwarm(Optimizer):
     """Global-best particle swarm optimisation; ``optimizer="pso"``.
 
     Each particle keeps part of its velocity, and is pulled towards its own best point
     and the swarm's. The defaults are Clerc's constriction (0.7298, with pulls of
     2.05) written in inertia form.
+
+    On bit strings the velocity is each bit's logit, with an inertia of 1 and pulls
+    of 2 whatever the settings: a velocity that decays would end as a coin toss.
 
     Parameters
     ----------
@@ -58,7 +63,7 @@ class ParticleSwarm(Optimizer):
 
     def start(self, problem: Problem) -> Population:
         """Begin a run on the given problem."""
-        return _Swarm(self, problem)
+        return (_BitSwarm if problem.binary else _Swarm)(self, problem)
 
 
 class _Swarm(Population):
@@ -74,6 +79,11 @@ class _Swarm(Population):
         return {"positions": points, "velocities": velocities}
 
     def move(self) -> Steps:
+        self.fly()
+        values = yield from self.evaluate(self.positions)
+        self.accept(values < self.values, self.positions, values)
+
+    def fly(self) -> None:
         settings, problem = self.settings, self.problem
         _fly(
             self.positions,
@@ -84,8 +94,17 @@ class _Swarm(Population):
             np.array([settings.inertia, settings.cognitive, settings.social], float),
             np.array([problem.lower, problem.upper, settings.max_speed * self.reach]),
         )
-        values = yield from self.evaluate(self.positions)
-        self.accept(values < self.values, self.positions, values)
+
+
+class _BitSwarm(_Swarm):
+    def fly(self) -> None:
+        x, p, g = (
+            1.0 * (z > 0) for z in (self.positions, self.points, self.best_point)
+        )
+        u = self.problem.quick_uniform(2, *x.shape)
+        pulls = 2 * u[0] * (p - x) + 2 * u[1] * (g - x)
+        self.velocities = self.problem.clip(self.velocities + pulls)
+        self.positions = self.problem.draw_bits(self.velocities)
 
 
 @kernel

@@ -1,20 +1,32 @@
 """Optimisers by name."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
 
 from sklearn.base import clone
 
 from skmeta._utils.sklearn_api import check_parameters
 from skmeta.optimize._base import Optimizer
-from skmeta.optimize._de import DifferentialEvolution
-from skmeta.optimize._de_pso import DEPSO
-from skmeta.optimize._pso import ParticleSwarm
 
-OPTIMIZERS: dict[str, type[Optimizer]] = {
-    "de": DifferentialEvolution,
-    "de_pso": DEPSO,
-    "pso": ParticleSwarm,
-}
+OptimizerClass = TypeVar("OptimizerClass", bound=type[Optimizer])
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {}
+
+
+def register(name: str) -> Callable[[OptimizerClass], OptimizerClass]:
+    """Return a class decorator that gives an optimiser its name."""
+
+    def add(optimizer_class: OptimizerClass) -> OptimizerClass:
+        OPTIMIZERS[name] = optimizer_class
+        return optimizer_class
+
+    return add
+
+
+def name_of(optimizer: Optimizer) -> str:
+    """Return an optimiser's registered name, or else the name of its class."""
+    names = (name for name, known in OPTIMIZERS.items() if type(optimizer) is known)
+    return next(names, type(optimizer).__name__)
 
 
 def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
@@ -23,8 +35,8 @@ def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
         return OPTIMIZERS[optimizer]()
     if not isinstance(optimizer, Optimizer):
         raise ValueError(
-            f"optimizer must be one of {', '.join(map(repr, OPTIMIZERS))}, or an "
-            f"instance of skmeta.optimize.Optimizer. Got {optimizer!r}."
+            f"optimizer must be one of {', '.join(map(repr, sorted(OPTIMIZERS)))}, "
+            f"or an instance of skmeta.optimize.Optimizer. Got {optimizer!r}."
         )
     check_parameters(optimizer)
     return clone(optimizer)

@@ -10,6 +10,7 @@ import numpy as np
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import require_memory
 from skmeta.optimize._base import Optimizer
+from skmeta.optimize._memo import Memo
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._progress import progress_bar
 
@@ -61,6 +62,8 @@ class Run:
         winner among them, and decides when the run has stalled.
     n_workers : int
         How many points the objective evaluates at once; no batch is cut finer.
+    memo : Memo or None
+        For a finite space: makes repeated points free.
 
     Attributes
     ----------
@@ -86,6 +89,7 @@ class Run:
         tol: float = 0.0,
         validate: Callable[[Floats], Floats] | None = None,
         n_workers: int = 1,
+        memo: Memo | None = None,
     ) -> None:
         self.problem = problem
         self._search = optimizer.start(problem)
@@ -93,7 +97,7 @@ class Run:
         self._started = perf_counter() if started is None else started
         self._deadline = self._started + (max_time or math.inf)
         self._patience, self._tol = n_iter_no_change or math.inf, tol
-        self._n_workers = n_workers
+        self._n_workers, self._memo = n_workers, memo
         self._seconds_per_point = math.inf
 
         # The leader is best on the objective; it wins unless validation disagrees.
@@ -131,24 +135,42 @@ class Run:
                     self.stop_reason = "callback"
 
     def _run_generation(self) -> None:
-        while True:
-            points = self._ask()
-            values = self._evaluate(points[: self.problem.max_evals - self.n_evals])
-            self.n_evals += len(values)
-            self._update_leader(points, values)
+        memo = self._memo
+        if self.n_generations == 0 and len(self.problem.x0):
+            # Each is judged once, however many of them the first populations repeat.
+            memo = memo or Memo(lambda points: points, math.inf)
+            memo.look_up(self.problem.x0, self._spend)
+            self._check_limits()
 
-            elapsed = perf_counter() - self._started
-            spent = self.n_evals / self.problem.max_evals
-            late = elapsed / (self._deadline - self._started)
-            self.problem.progress = min(1.0, max(spent, late))
+        while self.stop_reason is None:
+            points = self._ask()
+            values = memo.look_up(points, self._spend) if memo else self._spend(points)
+            self._check_limits()
             if len(values) == len(points):
                 self._search.tell(values)
-            if self.problem.progress == 1:
-                self.stop_reason = "max_evals" if spent == 1 else "max_time"
-            elif self._search.finished:
+            if self._search.finished and self.stop_reason is None:
                 self.stop_reason = "converged"
-            if self.stop_reason or not self._search.mid_generation:
-                return
+            if not self._search.mid_generation:
+                break
+
+    def _check_limits(self) -> None:
+        """Set the progress, and any reason to stop, by the limit that is nearest."""
+        max_evals, elapsed = self.problem.max_evals, perf_counter() - self._started
+        shares_used = {
+            "max_evals": self.n_evals / max_evals,
+            "max_time": elapsed / (self._deadline - self._started),
+            "exhausted": self._memo.exhaustion(max_evals) if self._memo else 0.0,
+        }
+        self.problem.progress = min(1.0, max(shares_used.values()))
+        reached = (reason for reason, share in shares_used.items() if share >= 1)
+        self.stop_reason = next(reached, None)
+
+    def _spend(self, points: Floats) -> Floats:
+        """Evaluate as many of the points as the budget and the deadline allow."""
+        values = self._evaluate(points[: self.problem.max_evals - self.n_evals])
+        self.n_evals += len(values)
+        self._update_leader(points, values)
+        return values
 
     def _ask(self) -> Floats:
         points = np.asarray(self._search.ask(), dtype=float)
@@ -156,6 +178,11 @@ class Run:
             raise ValueError(
                 f"{type(self._search).__name__}.ask must return an array of shape "
                 f"(n_points >= 1, {self.problem.n_dims}). Got shape {points.shape}."
+            )
+        if not ((points >= self.problem.lower) & (points <= self.problem.upper)).all():
+            raise ValueError(
+                f"{type(self._search).__name__}.ask must return points inside the box. "
+                "Pass them through problem.clip."
             )
         return points
 

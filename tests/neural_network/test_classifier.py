@@ -1,14 +1,23 @@
+import time
+from itertools import combinations
+
 import numpy as np
 import pytest
 from sklearn.callback import ProgressBar, ScoringMonitor
 from sklearn.datasets import load_iris, make_classification, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import PredefinedSplit, train_test_split
+from sklearn.model_selection import (
+    PredefinedSplit,
+    StratifiedShuffleSplit,
+    train_test_split,
+)
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 
 from skmeta import MetaheuristicMLPClassifier
+from skmeta.neural_network import _classifier
+from skmeta.neural_network._weight_space import make_network, neuron_groups
 from skmeta.optimize import DifferentialEvolution
 
 X, y = load_iris(return_X_y=True)
@@ -65,10 +74,11 @@ def test_learns_a_curved_boundary():
 
 
 @pytest.mark.parametrize(("name", "floor"), [("phoneme", 0.83), ("magic", 0.85)])
-def test_defaults_beat_the_paper(public_data, name, floor):
+@pytest.mark.parametrize("optimizer", ["auto", "de_pso"])
+def test_defaults_beat_the_paper(public_data, name, floor, optimizer):
     features, labels = public_data(name)
     train, test = train_test_split(range(len(labels)), stratify=labels, random_state=0)
-    model = MetaheuristicMLPClassifier(optimizer="de_pso", n_jobs=2, random_state=0)
+    model = MetaheuristicMLPClassifier(optimizer=optimizer, n_jobs=2, random_state=0)
     model.fit(features[train], labels[train])
     assert model.score(features[test], labels[test]) > floor
 
@@ -98,6 +108,27 @@ def test_column_constant_in_training_cannot_sway_predictions():
         model.predict_proba(np.c_[X, np.full(150, 1e6)]),
         make().fit(X, y).predict_proba(X),
     )
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_column_that_varies_only_by_rounding_is_constant(dtype):
+    shares = np.random.default_rng(0).dirichlet(np.ones(50), 150).astype(dtype)
+    features = np.c_[X.astype(dtype), shares.cumsum(axis=1)[:, -1]]
+    assert len(np.unique(features[:, -1])) > 3
+    assert not make().fit(features, y).coefs_[0][-1].any()
+
+
+def test_feature_seen_only_in_rows_of_tiny_weight_stays_tame():
+    flagged = np.arange(150) % 30 == 0
+    model = make(max_evals="auto").fit(
+        np.c_[X, flagged], y, np.where(flagged, 1e-12, 1)
+    )
+    assert model.score(np.c_[X, np.ones(150)], y) > 0.9
+
+
+def test_class_weight_for_labels_that_look_like_numbers():
+    named = make(class_weight={"0": 1, "1": 5, "2": 1}).fit(X, y.astype(str))
+    assert named.loss_ == make(class_weight={1: 5}).fit(X, y).loss_
 
 
 def test_only_constant_columns_give_the_class_shares():
@@ -137,6 +168,57 @@ def test_held_out_rows_never_reach_training():
     np.testing.assert_array_equal(stopped.loss_curve_, plain.loss_curve_)
 
 
+def test_groups_and_validation_fraction_decide_the_held_out_rows():
+    # One row per group is distinct, so its loss tells which groups were held out.
+    groups = np.repeat(np.arange(10), 7)
+    features, labels = X[::15][groups], groups % 2
+    model = make(early_stopping=True, validation_fraction=0.4, max_evals=1)
+    model.fit(features, labels, groups=groups)
+    losses = -model.predict_log_proba(X[::15])[range(10), labels[::7]]
+    means = [
+        losses[[*a, *b]].mean()
+        for a in combinations(range(0, 10, 2), 2)
+        for b in combinations(range(1, 10, 2), 2)
+    ]
+    assert np.min(np.abs(np.add(means, model.best_validation_score_))) < 1e-6
+
+
+def test_max_time_counts_the_preparation(monkeypatch):
+    monkeypatch.setattr(_classifier, "perf_counter", lambda: time.perf_counter() - 100)
+    model = make(max_time=99).fit(X, y)
+    assert (model.n_evals_, model.stop_reason_) == (1, "max_time")
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "width", "budget"),
+    [("auto", 1, 10_000), ("auto", 6, 12_750), ("de", 1, 120_000)],
+)
+def test_default_budget(optimizer, width, budget):
+    model = make(hidden_layer_sizes=width, optimizer=optimizer, max_evals="auto")
+    assert model.set_params(n_iter_no_change=None).fit(X, y).n_evals_ == budget
+
+
+def test_a_neuron_owns_its_weights():
+    network = make_network(2, (2, 2), "tanh", 1)
+    first, second, outgoing, biases = (
+        [0, 0, 1, 1],
+        [2, 2, 3, 3],
+        [2, 3],
+        [0, 1, 2, 3, 4],
+    )
+    assert neuron_groups(network).tolist() == first + second + outgoing + biases
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "de_pso"])
+def test_warm_start_never_worsens_validation(optimizer):
+    features, labels = make_classification(200, 10, flip_y=0.3, random_state=0)
+    model = make(
+        warm_start=True, early_stopping=True, optimizer=optimizer, max_evals=500
+    )
+    scores = [model.fit(features, labels).best_validation_score_ for _ in range(8)]
+    assert scores == sorted(scores)
+
+
 def test_warm_start_continues_from_the_fitted_weights():
     model = make(warm_start=True, max_evals=1000).fit(X, y)
     first = model.loss_
@@ -144,8 +226,11 @@ def test_warm_start_continues_from_the_fitted_weights():
     assert model.loss_ < first
 
 
-def test_warm_start_keeps_scaling_classes_and_split():
-    model = make(warm_start=True, early_stopping=True, random_state=None).fit(X, y)
+@pytest.mark.parametrize("cv", [None, StratifiedShuffleSplit(1)])
+def test_warm_start_keeps_scaling_classes_and_split(cv):
+    model = make(warm_start=True, early_stopping=True, cv=cv, random_state=None).fit(
+        X, y
+    )
     proba, score = model.predict_proba(X), model.best_validation_score_
     assert model.set_params(max_evals=1).fit(X, y).best_validation_score_ == score
     model.fit(10 * X[y > 0], y[y > 0])
@@ -160,6 +245,8 @@ def test_warm_start_refuses_what_it_cannot_keep():
         model.fit(X[:, :3], y)
     with pytest.raises(ValueError, match="keeps the architecture"):
         model.set_params(activation="relu").fit(X, y)
+    with pytest.raises(ValueError, match="held no rows out"):
+        model.set_params(activation="logistic", early_stopping=True).fit(X, y)
 
 
 def test_scikit_learn_callbacks_follow_each_generation():
@@ -190,7 +277,7 @@ def test_optimizer_settings_apply_to_a_name_or_an_instance():
         ({"weight_bounds": 5}, "weight_bounds.*5"),
         ({"init_bounds": (-20, 1)}, "within weight_bounds"),
         ({"class_weight": {0: -1}}, "class_weight.*-1"),
-        ({"class_weight": {"a": 2}}, "not in class_weight"),
+        ({"class_weight": {"a": 2}}, r"names \['a'\], but the classes"),
         ({"class_weight": {0: 0, 1: 0, 2: 0}}, "weight.*zero"),
         ({"optimizer": DifferentialEvolution}, "instance"),
         ({"optimizer": DifferentialEvolution(3)}, "population_size.*3"),

@@ -81,6 +81,21 @@ def test_points_that_raise_rank_last_with_a_warning():
     assert result.x[0] < 0 < result.n_failed
 
 
+def test_errors_that_cannot_be_unpickled_rank_last_in_workers():
+    class Awkward(Exception):
+        def __init__(self, first, second):
+            super().__init__(first + second)
+
+    def half_broken(x):
+        if x[0] < 0:
+            raise Awkward("no", "pe")
+        return rosen(x)
+
+    with pytest.warns(RuntimeWarning, match="Awkward.*nope"):
+        serial, parallel = solve(half_broken), solve(half_broken, n_jobs=2)
+    np.testing.assert_array_equal(serial.x, parallel.x)
+
+
 @pytest.mark.parametrize("vectorized", [False, True])
 def test_total_failure_gives_the_cause(vectorized):
     with pytest.raises(ValueError, match=r"All 500.*KeyError") as caught:
@@ -100,8 +115,8 @@ def test_ctrl_c_is_not_a_failed_point():
     ("options", "message"),
     [
         ({"bounds": []}, "non-empty"),
-        ({"bounds": (0, 1)}, "pairs"),
-        ({"bounds": [(0, 1), (2, 1)]}, r"1 has \(2.0, 1.0\)"),
+        ({"bounds": (0, 1)}, "pair.*0 has 0"),
+        ({"bounds": [(0, 1), (2, 1)]}, r"1 has \(2, 1\)"),
         ({"bounds": [(0, np.inf)]}, "finite"),
         ({"bounds": [(0, None)]}, "finite"),
         ({"x0": [0, 3]}, "coordinate 1 is 3"),
@@ -144,3 +159,5 @@ def test_users_own_optimizer():
     )
     with pytest.raises(ValueError, match="ask must return"):
         solve(optimizer=Scripted(np.empty((0, 2))))
+    with pytest.raises(ValueError, match="inside the box"):
+        solve(optimizer=Scripted([[0, 3]]))

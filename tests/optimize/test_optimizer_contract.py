@@ -1,4 +1,4 @@
-"""What every optimiser promises. A new one joins by its line in OPTIMIZERS."""
+"""What every optimiser promises. A new one joins by being registered."""
 
 import pickle
 
@@ -11,10 +11,37 @@ from sklearn.base import clone
 from sklearn.datasets import load_iris
 
 from skmeta import MetaheuristicMLPClassifier
-from skmeta.optimize import Problem, minimize
+from skmeta.optimize import (
+    CMAES,
+    COBRA,
+    BatAlgorithm,
+    Categorical,
+    ChaoticGreyWolf,
+    EnforcedSubPopulations,
+    FishSchool,
+    GeneticAlgorithm,
+    Integer,
+    Problem,
+    Real,
+    Whale,
+    minimize,
+)
 from skmeta.optimize._registry import OPTIMIZERS
 
-VARIANTS = []
+VARIANTS = [
+    BatAlgorithm(step_size=0.01, final_step_size=0.01),
+    ChaoticGreyWolf(form="printed"),
+    CMAES(separable=True, mirrored=True),
+    COBRA(sizing="original"),
+    COBRA(components=["lshade", "cmaes", "gwo", "ga", "ga"]),
+    GeneticAlgorithm(selection="roulette", coding="binary", crossover="two_point"),
+    GeneticAlgorithm(selection="stochastic_remainder", crossover="uniform"),
+    GeneticAlgorithm(selection="steady_state"),
+    Whale(shift_invariant=True),
+]
+
+# Faithful to their papers, and slow or biased for it. They must still learn.
+IMPRECISE = [EnforcedSubPopulations(), FishSchool(), Whale(), *VARIANTS[:2]]
 
 OPTIMUM = np.array([31.0, -62.0, 7.0, 55.0])
 BOX = [(-100, 100)] * 4
@@ -25,6 +52,10 @@ BOX = [(-100, 100)] * 4
 )
 def optimizer(request):
     return request.param
+
+
+def expected(optimizer, usually, if_imprecise):
+    return if_imprecise if repr(optimizer) in map(repr, IMPRECISE) else usually
 
 
 def sphere(points):
@@ -47,7 +78,7 @@ def run(optimizer, fun=sphere, bounds=BOX, **options):
 def test_far_better_than_random_search(optimizer):
     # Random search reaches about 200 on this budget.
     runs = [run(optimizer, max_evals=8000, random_state=seed) for seed in range(3)]
-    assert np.median([result.fun for result, _ in runs]) < 2
+    assert np.median([result.fun for result, _ in runs]) < expected(optimizer, 2, 20)
 
 
 @settings(max_examples=15)
@@ -88,7 +119,11 @@ def test_seed_alone_decides_and_settings_stay_untouched(optimizer):
 @pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
 def test_failures_rank_last(optimizer, bad):
     result, seen = run(optimizer, lambda x: np.where(x[:, 0] < 0, bad, sphere(x)))
-    assert result.fun == sphere(seen[seen[:, 0] >= 0]).min() < 1000
+    assert (
+        result.fun
+        == sphere(seen[seen[:, 0] >= 0]).min()
+        < expected(optimizer, 1000, 3000)
+    )
     assert result.n_failed == np.sum(seen[:, 0] < 0)
     assert np.isfinite(seen).all()
 
@@ -123,15 +158,64 @@ def test_adding_a_constant_changes_nothing(optimizer, shift):
     np.testing.assert_array_equal(shifted, seen)
 
 
-def test_x0_is_in_the_first_generation(optimizer):
-    result, _ = run(optimizer, x0=OPTIMUM, callback=lambda _: True)
+def test_every_x0_is_evaluated_once(optimizer):
+    x0 = OPTIMUM + np.arange(20, -1, -1)[:, None]
+    result, seen = run(optimizer, x0=x0, callback=lambda _: True)
     assert (result.nit, result.fun) == (1, 0)
+    assert (seen[:, None] == x0).all(axis=2).sum(axis=0).tolist() == [1] * 21
+
+
+def test_x0_is_in_the_first_batch(optimizer):
+    problem = Problem(*np.transpose(BOX), max_evals=3000, seed=0, x0=OPTIMUM)
+    assert sphere(optimizer.start(problem).ask()).min() == 0
+
+
+def test_bit_strings(optimizer):
+    target = np.arange(16) % 3 == 0
+    bits = [Integer(0, 1)] * 16
+    result, seen = run(
+        optimizer, lambda x: (x != target).sum(axis=1), bits, max_evals=3000
+    )
+    assert set(seen.ravel()) == {0, 1}
+    assert len(np.unique(seen, axis=0)) == len(seen) == result.nfev <= 3000
+    # Random strings are wrong in eight places on average.
+    assert np.mean(seen[-200:] != target) * 16 < 7
+    assert result.fun <= 1
+
+
+def test_mixed_space(optimizer):
+    space = [
+        Real(1e-6, 1e2, log=True),
+        Integer(-9, 9),
+        Categorical(["a", None, 3]),
+        (2, 2),
+    ]
+
+    def cost(points):
+        return [
+            abs(np.log10(r) + 4) + abs(k - 7) + (c is not None) for r, k, c, _ in points
+        ]
+
+    result, _ = run(optimizer, cost, space, max_evals=3000)
+    assert result.x.tolist() == [
+        pytest.approx(1e-4, rel=expected(optimizer, 0.5, 1)),
+        7,
+        None,
+        2,
+    ]
+
+
+def test_nothing_to_search(optimizer):
+    result, seen = run(optimizer, bounds=np.c_[OPTIMUM, OPTIMUM])
+    assert (result.fun, len(seen), result.stop_reason) == (0, 1, "exhausted")
 
 
 def test_starts_in_init_bounds_and_can_leave_them(optimizer):
     result, seen = run(optimizer, init_bounds=[(-10, 10)] * 4, max_evals=8000)
     assert np.abs(seen[: result.history["n_evals"][0]]).max() <= 10
-    assert result.fun < sphere(np.clip(OPTIMUM, -10, 10)[None])[0] / 2
+    assert result.fun < sphere(np.clip(OPTIMUM, -10, 10)[None])[0] * expected(
+        optimizer, 0.5, 0.9
+    )
 
 
 def test_ask_and_tell_by_hand(optimizer):
@@ -163,4 +247,4 @@ def test_trains_a_network(optimizer):
     model = MetaheuristicMLPClassifier(
         (4,), optimizer=optimizer, max_evals=10_000, random_state=0
     )
-    assert model.fit(X, y).score(X, y) > 0.85
+    assert model.fit(X, y).score(X, y) > expected(optimizer, 0.85, 0.8)

@@ -1,0 +1,111 @@
+"""The optimiser that picks, and combines, others."""
+
+import copy
+from typing import Any, ClassVar
+
+import numpy as np
+
+from skmeta.optimize._base import Optimizer, Search, SteppedSearch, Steps
+from skmeta.optimize._cmaes import CMAES, usual_size
+from skmeta.optimize._constraints import at_least
+from skmeta.optimize._grey_wolf import GreyWolf
+from skmeta.optimize._lshade import LSHADE
+from skmeta.optimize._problem import Problem
+from skmeta.optimize._registry import register
+
+# Below this, L-SHADE's share would be too short for it to converge.
+_EVALS_PER_DIM_FOR_RELAY = 1000
+# The shares of the budget at which the relay's first two legs end.
+_LSHADE_END, _CMAES_END = 0.25, 0.7
+
+
+@register("auto")
+class Auto(Optimizer):
+    """The best general method here for the dimension and budget; ``"auto"``.
+
+    - With 1,000 evaluations or more per dimension, a relay. L-SHADE, which is strong
+      where coordinates are independent, has a quarter of the budget. CMA-ES, which is
+      strong where they interact, runs from its best point until 70% is spent. The one
+      that did better has the rest.
+    - With fewer, CMA-ES with mirrored samples.
+    - On bit strings, grey wolves.
+
+    CMA-ES is separable when there are too many dimensions to learn a covariance.
+
+    Parameters
+    ----------
+    population_size : int, default=None
+        The first population size of whatever runs. None suits it to the dimension.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "population_size": [*at_least(4), None],
+    }
+
+    def __init__(self, population_size: int | None = None) -> None:
+        self.population_size = population_size
+
+    def start(self, problem: Problem) -> Search:
+        """Begin a run on the given problem."""
+        if problem.binary:
+            return GreyWolf(self.population_size or 30).start(problem)
+        lshade, cmaes = self._choose(problem.n_dims, problem.max_evals)
+        return _Relay(lshade, cmaes, problem) if lshade else cmaes.start(problem)
+
+    def peak_points(self, n_dims: int, max_evals: int) -> int:
+        """Return the largest population of the methods that will run."""
+        methods = self._choose(n_dims, max_evals)
+        return max(m.peak_points(n_dims, max_evals) for m in methods if m)
+
+    def usual_budget(self, n_dims: int) -> int:
+        """Return the budget of CMA-ES, which runs on it."""
+        return CMAES().usual_budget(n_dims)
+
+    def _choose(self, n_dims: int, max_evals: int) -> tuple[LSHADE | None, CMAES]:
+        given, usual = self.population_size, usual_size(n_dims)
+        # A covariance has n_dims ** 2 entries, and each takes evaluations to learn.
+        separable = True if n_dims > 30 and max_evals < 20 * n_dims**2 else None
+        if max_evals >= _EVALS_PER_DIM_FOR_RELAY * max(1, n_dims):
+            lshade = LSHADE(given or max(20, 9 * n_dims))
+            return lshade, CMAES(given or 2 * usual, separable=separable)
+        size = given or (2 * usual if max_evals >= 200 * n_dims else usual)
+        return None, CMAES(size, separable=separable, mirrored=True)
+
+
+class _Relay(SteppedSearch):
+    # The method that is running, its view of the task, and the progress at its end.
+    search: Search
+    leg: Problem
+    end: float
+
+    def __init__(self, lshade: LSHADE, cmaes: CMAES, problem: Problem) -> None:
+        super().__init__(problem)
+        self.lshade, self.cmaes = lshade, cmaes
+        self.best_points, self.best_value, self.leader = problem.x0, np.inf, lshade
+        self._begin_leg(lshade, _LSHADE_END)
+
+    def generation(self) -> Steps:
+        points = self.search.ask()
+        values = yield points
+        if values.min() < self.best_value:
+            self.best_points = points[[values.argmin()]]
+            self.best_value, self.leader = values.min(), self.runner
+
+        progress = self.problem.progress
+        self.leg.progress = min(1.0, (progress - self.start) / (self.end - self.start))
+        self.search.tell(values)
+        if not self.end <= progress < 1:
+            return
+        if self.end == _LSHADE_END and progress < _CMAES_END:
+            self._begin_leg(self.cmaes, _CMAES_END)
+        elif self.leader is self.lshade:
+            self._begin_leg(self.lshade, 1.0)
+        else:
+            self.end = 1.0
+
+    def _begin_leg(self, runner: Any, end: float) -> None:
+        """Start a method from the best point, with a schedule of its own."""
+        self.runner, self.start, self.end = runner, self.problem.progress, end
+        self.leg = copy.copy(self.problem)
+        self.leg.x0, self.leg.progress = self.best_points, 0.0
+        self.search = runner.start(self.leg)

@@ -6,7 +6,19 @@ from pathlib import Path
 
 from benchmarks._report import publish
 
-BENCHMARKS = ["accuracy", "throughput", "shapes", "prediction", "footprint"]
+BENCHMARKS = [
+    "accuracy",
+    "throughput",
+    "shapes",
+    "prediction",
+    "footprint",
+    "networks",
+    "overhead",
+    "cec10",
+    "cec30",
+    "cobra",
+    "suite",
+]
 
 
 def main():

@@ -48,21 +48,23 @@ def compare(make_models, folder):
     return list(rows.values())
 
 
-def scaled(model):
-    """Put a scaler before a model."""
+def _scaled(model):
     return make_pipeline(StandardScaler(), model)
 
 
 def _models(seed):
     shared = {"n_jobs": 2, "random_state": seed}
     return {
+        'skmeta, `optimizer="auto"`': MetaheuristicMLPClassifier(
+            optimizer="auto", **shared
+        ),
         'skmeta, `optimizer="de_pso"`': MetaheuristicMLPClassifier(
             optimizer="de_pso", **shared
         ),
         "skmeta, `as_published()`": MetaheuristicMLPClassifier.as_published(**shared),
-        "`MLPClassifier`": scaled(MLPClassifier(random_state=seed)),
-        "`SVC`": scaled(SVC()),
-        "`LogisticRegression`": scaled(LogisticRegression()),
+        "`MLPClassifier`": _scaled(MLPClassifier(random_state=seed)),
+        "`SVC`": _scaled(SVC()),
+        "`LogisticRegression`": _scaled(LogisticRegression()),
     }
 
 

@@ -82,7 +82,9 @@ class _Relay(SteppedSearch):
         super().__init__(problem)
         self.lshade, self.cmaes = lshade, cmaes
         self.best_points, self.best_value, self.leader = problem.x0, np.inf, lshade
-        self._begin_leg(lshade, _LSHADE_END)
+        first, left = problem.progress, 1 - problem.progress
+        self.cmaes_end = first + left * _CMAES_END
+        self._begin_leg(lshade, first + left * _LSHADE_END)
 
     def generation(self) -> Steps:
         points = self.search.ask()
@@ -96,8 +98,8 @@ class _Relay(SteppedSearch):
         self.search.tell(values)
         if not self.end <= progress < 1:
             return
-        if self.end == _LSHADE_END and progress < _CMAES_END:
-            self._begin_leg(self.cmaes, _CMAES_END)
+        if progress < self.cmaes_end:
+            self._begin_leg(self.cmaes, self.cmaes_end)
         elif self.leader is self.lshade:
             self._begin_leg(self.lshade, 1.0)
         else:

@@ -1,5 +1,6 @@
 """The interface between optimisers and the run loop."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from typing import Any, ClassVar, TypeAlias
@@ -72,13 +73,14 @@ class SteppedSearch(Search):
 
     @abstractmethod
     def generation(self) -> Steps:
-        """Run one generation: ``values = yield points``, once or more."""
+        """Run one generation: ``values = yield points`` for each batch."""
 
     def ask(self) -> Floats:
         """Propose the generation's next batch."""
-        if self._steps is None:
-            self._steps = self.generation()
-            self._batch = next(self._steps)
+        while self._steps is None:
+            steps = self.generation()
+            with contextlib.suppress(StopIteration):  # It had nothing to evaluate.
+                self._batch, self._steps = next(steps), steps
         return self._batch
 
     def tell(self, values: Floats) -> None:

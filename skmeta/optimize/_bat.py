@@ -39,7 +39,7 @@ class BatAlgorithm(Optimizer):
     pulse_growth : float, default=0.9
         How quickly the pulse rate nears the bat's own limit.
     step_size : float, default=0.1
-        The first reach of a walk at unit loudness, as a share of the region searched.
+        The first reach of a walk at unit loudness, as a share of the box.
     final_step_size : float, default=1e-5
         The same when the budget is spent.
     """
@@ -107,7 +107,7 @@ class _Bats(Population):
         self.pulse_rates[accepted] = growth * self.pulse_limits[accepted]
 
     def fly(self, frequencies: Floats) -> Floats:
-        v, limit = self.velocities, _MAX_SPEED * self.reach
+        v, limit = self.velocities, _MAX_SPEED * self.problem.span
         # This points away from the best, as published; the walk does the converging.
         v += (self.points - self.best_point) * frequencies
         np.minimum(np.maximum(v, -limit, out=v), limit, out=v)
@@ -118,7 +118,7 @@ class _Bats(Population):
             self.settings.step_size, self.settings.final_step_size
         )
         return self.best_point + (2 * draws - 1) * (
-            self.loudness.mean() * step * self.reach
+            self.loudness.mean() * step * self.problem.span
         )
 
 

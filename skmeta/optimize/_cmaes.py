@@ -35,7 +35,7 @@ class CMAES(Optimizer):
         The first deviation, as a share of the starting region.
     separable : bool, default=None
         Learn only each coordinate's variance, which is far cheaper. None means above
-        100 dimensions.
+        100 dimensions. The population is then at most 4 (n_dims + 2).
     mirrored : bool, default=False
         Draw samples in opposite pairs, which saves evaluations in many dimensions.
     """
@@ -146,6 +146,8 @@ class _Restarts(SteppedSearch):
 
     def _begin(self, mean: Floats, size: int, step_size: float) -> None:
         separable = self.settings.is_separable(len(mean))
+        if separable:  # Any more, and the package's update makes variances negative.
+            size = min(size, 4 * (len(mean) + 2))
         self.strategy = (cmaes.SepCMA if separable else cmaes.CMA)(
             (mean - self.problem.init_lower) / self.unit,
             step_size,

@@ -29,7 +29,7 @@ class COBRA(CooperativeOptimizer):
     population_size : int, default=None
         The first size of each component. None means 10.
     components : list of str or Optimizer, default=None
-        Two or more optimisers, whose own sizes are overruled. None means
+        Two or more optimisers, whose sizes and stop rules are overruled. None means
         ``["pso", "wps", "ffa", "csa", "ba", "fss"]``.
     sizing : {"fuzzy", "original"}, default="fuzzy"
         "fuzzy" sets sizes by a Mamdani controller once per window. Under "original"
@@ -42,7 +42,7 @@ class COBRA(CooperativeOptimizer):
         The number of generations over which success is judged.
     migration_period : int, default=None
         The number of generations between migrations. None means one per 2,000
-        evaluations of the budget, and at least 10.
+        evaluations that the run will have, and at least 10.
     fuzzy_step : float, default=2.0
         The peak of the controller's terms for growing and shrinking, in members.
     fuzzy_max_step : float, default=4.0
@@ -87,9 +87,7 @@ class COBRA(CooperativeOptimizer):
                 "fuzzy_step must be less than fuzzy_max_step. "
                 f"Got {self.fuzzy_step} and {self.fuzzy_max_step}."
             )
-        # Frequent migration herds every component into one basin early in a long run.
-        period = self.migration_period or max(10, problem.max_evals // 2000)
-        return (_Fuzzy if self.sizing == "fuzzy" else _Original)(self, problem, period)
+        return (_Fuzzy if self.sizing == "fuzzy" else _Original)(self, problem)
 
     def _default_components(self) -> Sequence[str | Optimizer]:
         return ["pso", "wps", "ffa", "csa", "ba", "fss"]

@@ -42,7 +42,11 @@ class CooperativeOptimizer(Optimizer):
 
     def peak_points(self, n_dims: int, max_evals: int) -> int:
         """Return the size of all components at their largest."""
-        return len(self._make_components()) * self._sizes(max_evals)[2]
+        largest = self._sizes(max_evals)[2]
+        return sum(
+            max(largest, c.peak_points(n_dims, max_evals))
+            for c in self._make_components()
+        )
 
     def _make_components(self) -> list[Optimizer]:
         given = (
@@ -78,11 +82,9 @@ class Cooperation(SteppedSearch):
     Parameters
     ----------
     settings : CooperativeOptimizer
-        The components, their sizes and the window.
+        The components, their sizes, the window and the period of migration.
     problem : Problem
         The task.
-    migration_period : int
-        The number of moves between migrations.
 
     Attributes
     ----------
@@ -92,9 +94,9 @@ class Cooperation(SteppedSearch):
         Whether the best of all got better in each of them.
     """
 
-    def __init__(self, settings: Any, problem: Problem, migration_period: int) -> None:
+    def __init__(self, settings: Any, problem: Problem) -> None:
         super().__init__(problem)
-        self.settings, self.migration_period = settings, migration_period
+        self.settings = settings
         self.min_size, self.first_size, self.max_size = settings._sizes(
             problem.max_evals
         )
@@ -111,7 +113,7 @@ class Cooperation(SteppedSearch):
             )
         self.improved = np.zeros((settings.window, len(self.components)), dtype=bool)
         self.improved_overall = np.zeros(settings.window, dtype=bool)
-        self.n_moves = 0
+        self.n_moves = self._last_migration = 0
 
     @property
     def sizes(self) -> Integers:
@@ -141,7 +143,12 @@ class Cooperation(SteppedSearch):
         self.improved[slot] = after < before
         self.improved_overall[slot] = after.min() < before.min()
         self.n_moves += 1
-        if self.n_moves % self.migration_period == 0:
+        # Frequent migration would herd a long run into one basin early on.
+        period = self.settings.migration_period or max(
+            10, self.problem.expected_evals // 2000
+        )
+        if self.n_moves - self._last_migration >= period:
+            self._last_migration = self.n_moves
             self._migrate()
 
     def report(self) -> dict[str, float]:

@@ -25,7 +25,7 @@ class DEPSO(CooperativeOptimizer):
         The first size of each component. None means the paper's 75, scaled down for
         budgets under 7,500 evaluations.
     components : list of str or Optimizer, default=None
-        Two or more optimisers, whose own sizes are overruled. None means
+        Two or more optimisers, whose sizes and stop rules are overruled. None means
         ``["pso", "de"]``.
     min_size, max_size : int, default=None
         The limits of each component's size. None means a third of, and four times,
@@ -55,7 +55,7 @@ class DEPSO(CooperativeOptimizer):
 
     def start(self, problem: Problem) -> Cooperation:
         """Begin a run on the given problem."""
-        return _Contest(self, problem, self.migration_period)
+        return _Contest(self, problem)
 
     def _default_components(self) -> Sequence[str | Optimizer]:
         return ["pso", "de"]

@@ -79,5 +79,7 @@ def _check_limits(dimension: Real | Integer, kind: type, wording: str) -> None:
         raise ValueError(
             f"Limits must be {wording}, with low <= high. Got {dimension!r}."
         )
+    if max(-float(low), float(high)) > 1e300:  # Steps across the box would overflow.
+        raise ValueError(f"Limits must lie within +-1e300. Got {dimension!r}.")
     if dimension.log and low <= 0:
         raise ValueError(f"A log scale needs low > 0. Got {dimension!r}.")

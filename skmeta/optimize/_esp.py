@@ -11,7 +11,7 @@ from skmeta.optimize._population import relative_values
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register
 
-_NOISE_SCALE = 0.03  # As a share of the region searched.
+_NOISE_SCALE = 0.03  # As a share of the box.
 
 
 @register("esp")
@@ -126,7 +126,5 @@ class _SubPopulations(SteppedSearch):
         self.members[size - len(children) :] = children
 
     def _noise(self, n_rows: int) -> Floats:
-        low, high = self.problem.region_with(self.best_team)
-        return (
-            _NOISE_SCALE * (high - low) * self.rng.standard_cauchy((n_rows, len(low)))
-        )
+        draws = self.rng.standard_cauchy((n_rows, self.problem.n_dims))
+        return _NOISE_SCALE * self.problem.span * draws

@@ -7,7 +7,7 @@ import numpy as np
 
 from skmeta._utils.jit import kernel
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import NON_NEGATIVE, POSITIVE, at_least
+from skmeta.optimize._constraints import NON_NEGATIVE, POSITIVE, PROBABILITY, at_least
 from skmeta.optimize._population import (
     Population,
 )
@@ -40,8 +40,8 @@ class Firefly(Optimizer):
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "population_size": at_least(1),
-        "attraction": NON_NEGATIVE,
-        "min_attraction": NON_NEGATIVE,
+        "attraction": PROBABILITY,
+        "min_attraction": PROBABILITY,
         "absorption": NON_NEGATIVE,
         "step_size": POSITIVE,
         "final_step_size": POSITIVE,

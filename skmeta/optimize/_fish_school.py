@@ -27,7 +27,7 @@ class FishSchool(Optimizer):
     population_size : int, default=30
         The number of fish.
     step_size : float, default=0.1
-        The first longest step, as a share of the region searched.
+        The first longest step, as a share of the box.
     final_step_size : float, default=1e-4
         The same when the budget is spent.
     """
@@ -65,10 +65,10 @@ class _School(Population):
         step = self.problem.schedule(
             self.settings.step_size, self.settings.final_step_size
         )
-        reach = self.reach
+        span = self.problem.span
         start, start_values = self.points.copy(), self.values.copy()
         directions = 2 * self.problem.quick_uniform(*start.shape) - 1
-        yield from self.attempt(start + step * reach * directions)
+        yield from self.attempt(start + step * span * directions)
 
         x, gains = self.points, relative_gains(start_values, self.values)
         fed = gains.any()
@@ -77,7 +77,7 @@ class _School(Population):
             x = x + _weighted_mean(x - start, gains)
 
         outwards = x - _weighted_mean(x, self.weights)
-        distances = lengths(outwards / reach)
+        distances = lengths(outwards / span)
         distances[distances == 0] = np.inf  # A fish at the centre stays there.
         strides = (-2 if fed else 2) * step * self.rng.random((len(self), 1))
         yield from self.jump(x + outwards * (strides / distances))

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -81,8 +82,12 @@ class UserFunction:
             self._first_error = self._first_error or result
             return np.full(n_points, np.nan)
         values = np.asarray(result)
-        if values.dtype.kind not in "biufO" or result is None:
+        if values.dtype == object and all(isinstance(v, Number) for v in values.flat):
+            values = values.astype(float)
+        if values.dtype.kind not in "biuf":
             raise TypeError(f"fun must return real numbers. Got {result!r}.")
+        if np.ma.is_masked(result):
+            values = np.where(result.mask, np.nan, values)
         if values.size != n_points or values.squeeze().ndim > 1:
             wanted = (
                 f"one value for each of the {n_points} rows it was given"

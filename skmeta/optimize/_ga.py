@@ -165,7 +165,7 @@ class _Generations(Population):
         if are_bits:
             genes[rows, columns] ^= True
         else:
-            deviations = self.problem.schedule(0.1, 0.001) * self.reach[columns]
+            deviations = self.problem.schedule(0.1, 0.001) * self.problem.span[columns]
             genes[rows, columns] += deviations * self.rng.standard_normal(count)
         return genes
 

@@ -28,7 +28,8 @@ _MESSAGES = {
     "max_time": "The time limit is reached.",
     "n_iter_no_change": "The best value has stalled.",
     "callback": "The callback asked to stop.",
-    "exhausted": "The search has run out of new points to try.",
+    "exhausted": "Every point of the space has been evaluated.",
+    "repeating": "The search keeps proposing points that it has tried.",
     "converged": "The optimiser's own stop rule is met.",
 }
 
@@ -70,7 +71,7 @@ def minimize(
         Whether ``fun`` takes a whole population. Such a function should return NaN for
         a bad point, since an exception fails every point of the call.
     x0 : array-like of shape (n_dims,) or (n_points, n_dims), default=None
-        Points to put in the first population.
+        Points to evaluate first. The best of them join the first population.
     init_bounds : sequence, default=None
         A smaller region in which to start, written like ``bounds``.
     coordinate_groups : array-like of shape (n_dims,), default=None
@@ -84,7 +85,7 @@ def minimize(
         See ``n_iter_no_change``.
     callback : callable, default=None
         Gets the result so far, without its history, after each generation. It stops
-        the run by returning True.
+        the run by returning True or, as in SciPy, by raising ``StopIteration``.
     n_jobs : int, default=None
         The number of joblib workers for a ``fun`` that is not vectorised. It never
         changes the result.
@@ -142,6 +143,12 @@ def minimize(
             n_failed=run.n_failed,
         )
 
+    def asks_to_stop() -> object:
+        try:
+            return callback and callback(result_so_far())
+        except StopIteration:
+            return True
+
     n_workers = 1 if vectorized else effective_n_jobs(n_jobs)
     with Parallel(n_workers) as parallel:
         function = UserFunction(fun, vectorized, parallel if n_workers > 1 else None)
@@ -157,7 +164,7 @@ def minimize(
             memo=Memo(space.numbers, space.n_points) if space.is_finite else None,
         )
         run.execute(
-            after_generation=lambda: callback and callback(result_so_far()),
+            after_generation=asks_to_stop,
             progress_label="best value {:.6g}".format if verbose else None,
         )
     function.report_failures(run.n_failed, run.n_evals)

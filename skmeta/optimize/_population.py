@@ -50,10 +50,10 @@ class Population(SteppedSearch):
 
     @property
     def reach(self) -> Floats:
-        """The widths by which steps are scaled: R in the formulas.
+        """The widths of the region that holds the start and the best point.
 
-        They span the starting region and the best point. By default that is the box.
-        After a narrow start, steps begin small and grow as the best point travels.
+        By default that is the box. Steps that would otherwise undo a narrow start are
+        scaled by this: they begin small, and grow as the best point travels.
         """
         low, high = self.problem.region_with(self.best_point)
         return high - low

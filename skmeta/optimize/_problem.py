@@ -56,6 +56,9 @@ class Problem:
     progress : float
         The share of the budget spent, from 0 to 1, for schedules to follow. The run
         loop keeps it up to date.
+    expected_evals : int
+        The evaluations that the run is on course for: fewer than ``max_evals`` if time
+        is running out faster.
     """
 
     def __init__(
@@ -83,7 +86,7 @@ class Problem:
             else self.clip(np.array(x0, dtype=float, ndmin=2))
         )
         self.binary, self.groups = binary, groups
-        self.max_evals = max_evals
+        self.max_evals = self.expected_evals = max_evals
         self.progress = 0.0
         # Drawing numbers is most of an optimiser's cost, and SFC64 is NumPy's fastest.
         self.rng = np.random.Generator(np.random.SFC64(seed))

@@ -92,6 +92,7 @@ class Run:
         memo: Memo | None = None,
     ) -> None:
         self.problem = problem
+        self._optimizer = optimizer
         self._search = optimizer.start(problem)
         self._objective, self._validate = objective, validate
         self._started = perf_counter() if started is None else started
@@ -135,12 +136,18 @@ class Run:
                     self.stop_reason = "callback"
 
     def _run_generation(self) -> None:
-        memo = self._memo
-        if self.n_generations == 0 and len(self.problem.x0):
+        memo, x0 = self._memo, self.problem.x0
+        if self.n_generations == 0 and len(x0):
             # Each is judged once, however many of them the first populations repeat.
             memo = memo or Memo(lambda points: points, math.inf)
-            memo.look_up(self.problem.x0, self._spend)
+            values = memo.look_up(x0, self._spend)
             self._check_limits()
+            self._restart(x0[np.argsort(values, kind="stable")])
+        elif self.n_generations and (
+            self.value == math.inf or (memo and memo.check_stuck())
+        ):
+            # With only failures or repeats to go on, a search would circle in place.
+            self._restart(x0[:0])
 
         while self.stop_reason is None:
             points = self._ask()
@@ -153,15 +160,21 @@ class Run:
             if not self._search.mid_generation:
                 break
 
+    def _restart(self, x0: Floats) -> None:
+        if self.stop_reason is None:
+            self.problem.x0 = x0
+            self._search = self._optimizer.start(self.problem)
+
     def _check_limits(self) -> None:
         """Set the progress, and any reason to stop, by the limit that is nearest."""
         max_evals, elapsed = self.problem.max_evals, perf_counter() - self._started
         shares_used = {
             "max_evals": self.n_evals / max_evals,
             "max_time": elapsed / (self._deadline - self._started),
-            "exhausted": self._memo.exhaustion(max_evals) if self._memo else 0.0,
+            **(self._memo.shares_used(max_evals) if self._memo else {}),
         }
         self.problem.progress = min(1.0, max(shares_used.values()))
+        self.problem.expected_evals = round(self.n_evals / self.problem.progress)
         reached = (reason for reason, share in shares_used.items() if share >= 1)
         self.stop_reason = next(reached, None)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class Space:
     ) -> Problem:
         """Return the optimiser's view of a search in this space."""
         if groups is not None:
-            self._check_length("coordinate_groups", np.shape(groups))
+            self._check_length("coordinate_groups", np.array(groups, object).shape)
             groups = np.unique(groups, return_inverse=True)[1][self._free]
         if x0 is None and self.n_points == 1:
             x0 = self.decode(np.empty((1, 0)))  # There is nothing for a search to do.
@@ -126,6 +127,7 @@ class Space:
         return first, last
 
     def _encode(self, x0: Any) -> Floats:
+        x0 = _as_lists(x0)
         points = [x0] if self._is_one_point(x0) else x0
         numbers = []
         for point in points:
@@ -140,9 +142,9 @@ class Space:
         return is_choice or isinstance(first, str) or not np.iterable(first)
 
     def _number_of(self, k: int, value: Any) -> Any:
-        if k not in self._choices:
+        if k not in self._choices and isinstance(value, Number | np.bool_):
             return value
-        for position, choice in enumerate(self._choices[k]):
+        for position, choice in enumerate(self._choices.get(k, ())):
             if _same(value, choice):
                 return position
         raise ValueError(
@@ -163,14 +165,20 @@ class Space:
             row, k = np.argwhere(~allowed)[0]
             raise ValueError(
                 f"{name} must lie within bounds, but coordinate {k} is "
-                f"{numbers[row, k]}, outside {self._dimensions[k]}."
+                f"{numbers[row, k]}, which is no value of {self._dimensions[k]}."
             )
         return numbers
+
+
+def _as_lists(table: Any) -> Any:
+    """Read an array or a data frame by rows; iterating a frame gives its labels."""
+    return np.asarray(table, object).tolist() if hasattr(table, "__array__") else table
 
 
 def _as_dimensions(name: str, bounds: Any) -> list[Dimension]:
     if isinstance(bounds, Bounds):
         bounds = np.column_stack([bounds.lb, bounds.ub]).tolist()
+    bounds = _as_lists(bounds)
     listed = np.iterable(bounds) and not isinstance(bounds, Mapping)
     dimensions = []
     for k, entry in enumerate(bounds if listed else []):
@@ -217,5 +225,6 @@ def _common_dtype(dimensions: list[Dimension], prefer_floats: bool) -> type:
 
 
 def _same(value: Any, choice: Any) -> bool:
-    equal = value is choice or (np.ndim(value) == np.ndim(choice) and value == choice)
-    return bool(np.all(equal))
+    if isinstance(value, np.ndarray) or isinstance(choice, np.ndarray):
+        return np.array_equal(value, choice)
+    return value is choice or bool(np.all(value == choice))

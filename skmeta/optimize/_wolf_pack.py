@@ -27,7 +27,7 @@ class WolfPack(Optimizer):
     population_size : int, default=30
         The number of wolves.
     step_size : float, default=0.1
-        The first mean step in each coordinate, as a share of the region searched.
+        The first mean step in each coordinate, as a share of the box.
     final_step_size : float, default=1e-5
         The same when the budget is spent.
     """
@@ -56,16 +56,16 @@ class WolfPack(Optimizer):
 
 class _Pack(Population):
     def move(self) -> Steps:
-        x, g, reach = self.points, self.best_point, self.reach
+        x, g, span = self.points, self.best_point, self.problem.span
         root_n_dims = math.sqrt(self.problem.n_dims)
         mean_step = self.problem.schedule(
             self.settings.step_size, self.settings.final_step_size
         )
         steps = 2 * self.rng.random((len(self), 1)) * mean_step * root_n_dims
-        distances = lengths((g - x) / reach)
+        distances = lengths((g - x) / span)
 
         targets = x + (g - x) * (steps / np.maximum(distances, steps))
         scouts = (distances <= steps).ravel()
         noise = self.rng.standard_normal((scouts.sum(), len(g)))
-        targets[scouts] = g + reach * noise * (steps[scouts] / root_n_dims)
+        targets[scouts] = g + span * noise * (steps[scouts] / root_n_dims)
         yield from self.jump(targets)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.stats import ortho_group
 
-from skmeta.optimize import CMAES, Problem, minimize
+from skmeta.optimize import CMAES, LSHADE, Auto, Problem, minimize
 from skmeta.optimize._cmaes import samples_of
 
 
@@ -69,5 +69,25 @@ def test_auto_solves_what_cmaes_alone_does_not():
     assert (
         least(rastrigin, 10, "auto", 100_000).fun
         < 1e-8
-        < least(rastrigin, 10, "cmaes", 25_000).fun
+        < least(rastrigin, 10, "cmaes", 100_000).fun
     )
+
+
+@pytest.mark.parametrize("size", [None, 500])
+def test_separable_variances_stay_positive(size):
+    assert least(rastrigin, 3, CMAES(size, separable=True), 20_000).fun < 1
+
+
+@pytest.mark.parametrize("winner", [LSHADE, CMAES])
+def test_better_method_runs_the_last_leg_from_the_best_point(winner):
+    problem = Problem([0, 0], [1, 1], 10_000, seed=0)
+    relay, runners, champion = Auto().start(problem), [], None
+    for problem.progress in (0.1, 0.25, 0.5, 0.7, 0.8):
+        runners.append(type(relay.runner))
+        points = relay.ask().copy()
+        values = np.ones(len(points))
+        if runners == [LSHADE] or (winner is CMAES and len(runners) == 3):
+            champion, values[-1] = points[-1], -len(runners)
+        relay.tell(values)
+    assert runners == [LSHADE, LSHADE, CMAES, CMAES, winner]
+    np.testing.assert_array_equal(relay.best_points, [champion])

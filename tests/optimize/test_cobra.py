@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skmeta.optimize import COBRA, DEPSO, Optimizer, Problem, Search, minimize
+from skmeta.optimize import CMAES, COBRA, DEPSO, Optimizer, Problem, Search, minimize
 from skmeta.optimize._fuzzy import size_changes
 
 
@@ -98,6 +98,23 @@ def test_migrants_are_the_others_bests_and_replace_a_fifth():
     next_generation(search, lambda n: np.full(n, 99.0))
     assert search.components[0].values.tolist() == [*range(8), 10, 20]
     assert search.components[3].values.tolist() == [*range(30, 38), 0, 10]
+
+
+@pytest.mark.parametrize(("expected_evals", "period"), [(5000, 10), (40_000, 20)])
+def test_migration_follows_the_length_of_the_run(expected_evals, period):
+    problem = Problem([0], [1], 10**9)
+    problem.expected_evals = expected_evals
+    search = COBRA(components=["de", "de"]).start(problem)
+    next_generation(search, lambda n: np.arange(20.0))
+    while search.components[1].best_value > 0 and search.n_moves < 99:
+        next_generation(search, lambda n: np.full(n, 99.0))
+    assert search.n_moves == period
+
+
+def test_memory_check_counts_a_components_covariance():
+    team = COBRA(components=[CMAES(separable=False), "de"])
+    with pytest.raises(MemoryError):
+        minimize(np.sum, [(0, 1)] * 200_000, optimizer=team, max_evals=9)
 
 
 class Oracle(Optimizer, Search):

@@ -163,6 +163,15 @@ def test_logistic_map():
     assert orbit == pytest.approx([0.819, 0.5781321, 0.9511920])
 
 
+@pytest.mark.parametrize("form", ["repaired", "printed"])
+def test_chaotic_leaders_count_as_one_a_half_and_a_third(form):
+    search, x, _, _ = begin(ChaoticGreyWolf(form=form))
+    # Every stream steps to one half, which makes A zero: each target is its leader.
+    search.chaos[:] = search.weight_chaos[:] = (1 - np.sqrt(1 - 2 / 3.9)) / 2
+    weights = np.array([6, 3, 2]) / (11 if form == "repaired" else 12)
+    assert_asks(search, np.tile(weights @ x[np.argsort(height(x))[:3]], (N, 1)))
+
+
 @pytest.mark.parametrize("optimizer", [ChaoticGreyWolf(), Whale(shift_invariant=True)])
 def test_translating_the_problem_translates_the_search(optimizer):
     def best(shift):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import Bounds, rosen
 
@@ -75,6 +76,29 @@ def test_callback_sees_progress_and_can_stop():
     assert seen == result.history["best_value"].tolist()
 
 
+def test_callback_may_raise_stop_iteration():
+    assert solve(callback=lambda _: next(iter([]))).stop_reason == "callback"
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_masked_values_are_failures(vectorized):
+    result = solve(lambda x: np.ma.log(x[..., 0]) ** 2 + 1, vectorized=vectorized)
+    assert result.fun == pytest.approx(1, abs=0.01)
+
+
+def test_data_frames_are_read_by_rows():
+    x0 = pd.DataFrame({"a": [0.5, 1], "b": [2, 1]})
+    bounds = pd.DataFrame({"low": [-2, -2], "high": [2, 2]})
+    assert solve(bounds=bounds, x0=x0, max_evals=2).x.tolist() == [1, 1]
+
+
+def test_best_of_many_x0_guide_the_search():
+    x0 = np.linspace([-2, 2], [1, 1], 200)
+    seen = []
+    solve(lambda x: seen.append(x) or rosen(x), x0=x0, optimizer="pso", max_evals=240)
+    assert np.median(np.abs(np.array(seen[200:]) - 1)) < 0.5
+
+
 def test_points_that_raise_rank_last_with_a_warning():
     with pytest.warns(RuntimeWarning, match="ranked last.*ZeroDivisionError"):
         result = solve(lambda x: rosen(x) / 1 if x[0] < 0 else 1 / 0)
@@ -120,6 +144,9 @@ def test_ctrl_c_is_not_a_failed_point():
         ({"bounds": [(0, np.inf)]}, "finite"),
         ({"bounds": [(0, None)]}, "finite"),
         ({"x0": [0, 3]}, "coordinate 1 is 3"),
+        ({"x0": {"a": 0, "b": 0}}, "x0 has 'a'"),
+        ({"bounds": [(-8e307, 8e307)]}, "bounds"),
+        ({"fun": lambda x: pd.NA}, "real numbers"),
         ({"x0": [0]}, "2 coordinates"),
         ({"init_bounds": [(0, 1), (0, 9)]}, "within bounds"),
         ({"init_bounds": [(0, 1), (1, 1)]}, "use x0"),

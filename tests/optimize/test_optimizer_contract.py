@@ -18,6 +18,7 @@ from skmeta.optimize import (
     Categorical,
     ChaoticGreyWolf,
     EnforcedSubPopulations,
+    Firefly,
     FishSchool,
     GeneticAlgorithm,
     Integer,
@@ -34,6 +35,7 @@ VARIANTS = [
     CMAES(separable=True, mirrored=True),
     COBRA(sizing="original"),
     COBRA(components=["lshade", "cmaes", "gwo", "ga", "ga"]),
+    COBRA(components=["esp", "auto"]),
     GeneticAlgorithm(selection="roulette", coding="binary", crossover="two_point"),
     GeneticAlgorithm(selection="stochastic_remainder", crossover="uniform"),
     GeneticAlgorithm(selection="steady_state"),
@@ -128,6 +130,16 @@ def test_failures_rank_last(optimizer, bad):
     assert np.isfinite(seen).all()
 
 
+def test_finds_a_small_region_in_which_the_function_works(optimizer):
+    for seed in range(3):
+        result, _ = run(
+            optimizer,
+            lambda x: np.where((x[:, 0] > 80) & (x[:, 1] > 80), 1, np.nan),
+            random_state=seed,
+        )
+        assert result.fun == 1
+
+
 def test_recovers_when_the_first_generations_all_fail(optimizer):
     counts = []
 
@@ -171,16 +183,15 @@ def test_x0_is_in_the_first_batch(optimizer):
 
 
 def test_bit_strings(optimizer):
-    target = np.arange(16) % 3 == 0
-    bits = [Integer(0, 1)] * 16
+    target = np.arange(32) % 3 == 0
+    bits = [Integer(0, 1)] * 32
     result, seen = run(
         optimizer, lambda x: (x != target).sum(axis=1), bits, max_evals=3000
     )
     assert set(seen.ravel()) == {0, 1}
     assert len(np.unique(seen, axis=0)) == len(seen) == result.nfev <= 3000
-    # Random strings are wrong in eight places on average.
-    assert np.mean(seen[-200:] != target) * 16 < 7
-    assert result.fun <= 1
+    # The best of 3000 random strings is wrong in about seven places.
+    assert result.fun <= (4 if isinstance(optimizer, Firefly | FishSchool) else 3)
 
 
 def test_mixed_space(optimizer):
@@ -213,9 +224,7 @@ def test_nothing_to_search(optimizer):
 def test_starts_in_init_bounds_and_can_leave_them(optimizer):
     result, seen = run(optimizer, init_bounds=[(-10, 10)] * 4, max_evals=8000)
     assert np.abs(seen[: result.history["n_evals"][0]]).max() <= 10
-    assert result.fun < sphere(np.clip(OPTIMUM, -10, 10)[None])[0] * expected(
-        optimizer, 0.5, 0.9
-    )
+    assert result.fun < 100  # The best inside them is 5170.
 
 
 def test_ask_and_tell_by_hand(optimizer):

@@ -115,3 +115,9 @@ def test_small_space_ends_when_every_point_is_seen(space, size):
 def test_bad_spaces(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+@pytest.mark.parametrize("optimizer", ["lshade", "pso", "cmaes"])
+def test_collapsed_search_starts_afresh(optimizer):
+    options = {"optimizer": optimizer, "max_evals": 99, "random_state": 0}
+    assert minimize(np.sum, [Integer(0, 3)] * 2, **options).stop_reason == "exhausted"

@@ -39,7 +39,7 @@ def compare(n_dims, n_runs):
     rows, n_like_paper, n_like_champions = [], 0, 0
     for k, (number, name) in enumerate(NAMES.items()):
         cells = {
-            solver: f"{runs[k].mean():.4g} ± {runs[k].std(ddof=1):.2g}"
+            solver: f"{runs[k].mean():.4g} ± {runs[k].std(ddof=1):.4g}"
             for solver, runs in results.items()
         }
         mean, deviation = DE_PSO[n_dims][k]
@@ -47,7 +47,7 @@ def compare(n_dims, n_runs):
         row = {
             "Function": f"F{number} {name}",
             "`de_pso`": cells["de_pso"],
-            "Paper's DE+PSO": f"{mean:.4g} ± {deviation:.2g}",
+            "Paper's DE+PSO": f"{mean:.4g} ± {deviation:.4g}",
             "`cobra`": cells["cobra"],
             "Paper's COBRA": f"{COBRA[n_dims][k]:.4g}",
             "`lshade`": cells["lshade"],

@@ -15,8 +15,7 @@ from skmeta.optimize._registry import register
 
 # Below this, L-SHADE's share would be too short for it to converge.
 _EVALS_PER_DIM_FOR_RELAY = 1000
-# The shares of the budget at which the relay's first two legs end.
-_LSHADE_END, _CMAES_END = 0.25, 0.7
+_LSHADE_SHARE = 0.25
 
 
 @register("auto")
@@ -25,8 +24,7 @@ class Auto(Optimizer):
 
     - With 1,000 evaluations or more per dimension, a relay. L-SHADE, which is strong
       where coordinates are independent, has a quarter of the budget. CMA-ES, which is
-      strong where they interact, runs from its best point until 70% is spent. The one
-      that did better has the rest.
+      strong where they interact, starts from its best point and has the rest.
     - With fewer, CMA-ES with mirrored samples.
     - On bit strings, grey wolves.
 
@@ -73,41 +71,19 @@ class Auto(Optimizer):
 
 
 class _Relay(SteppedSearch):
-    # The method that is running, its view of the task, and the progress at its end.
-    search: Search
-    leg: Problem
-    end: float
-
     def __init__(self, lshade: LSHADE, cmaes: CMAES, problem: Problem) -> None:
         super().__init__(problem)
-        self.lshade, self.cmaes = lshade, cmaes
-        self.best_points, self.best_value, self.leader = problem.x0, np.inf, lshade
-        first, left = problem.progress, 1 - problem.progress
-        self.cmaes_end = first + left * _CMAES_END
-        self._begin_leg(lshade, first + left * _LSHADE_END)
+        # L-SHADE gets a copy of the task, whose progress follows its own share.
+        self.leg = copy.copy(problem)
+        self.begun, self.leg.progress = problem.progress, 0.0
+        self.first, self.cmaes = lshade.start(self.leg), cmaes
+        self.search: Search = self.first
 
     def generation(self) -> Steps:
-        points = self.search.ask()
-        values = yield points
-        if values.min() < self.best_value:
-            self.best_points = points[[values.argmin()]]
-            self.best_value, self.leader = values.min(), self.runner
-
-        progress = self.problem.progress
-        self.leg.progress = min(1.0, (progress - self.start) / (self.end - self.start))
+        values = yield self.search.ask()
+        share = (self.problem.progress - self.begun) / (1 - self.begun)
+        self.leg.progress = min(1.0, share / _LSHADE_SHARE)
         self.search.tell(values)
-        if not self.end <= progress < 1:
-            return
-        if progress < self.cmaes_end:
-            self._begin_leg(self.cmaes, self.cmaes_end)
-        elif self.leader is self.lshade:
-            self._begin_leg(self.lshade, 1.0)
-        else:
-            self.end = 1.0
-
-    def _begin_leg(self, runner: Any, end: float) -> None:
-        """Start a method from the best point, with a schedule of its own."""
-        self.runner, self.start, self.end = runner, self.problem.progress, end
-        self.leg = copy.copy(self.problem)
-        self.leg.x0, self.leg.progress = self.best_points, 0.0
-        self.search = runner.start(self.leg)
+        if self.search is self.first and self.leg.progress == 1:
+            self.leg.x0 = self.first.best_point[np.newaxis]
+            self.search = self.cmaes.start(self.leg)

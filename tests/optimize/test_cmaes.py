@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.stats import ortho_group
 
-from skmeta.optimize import CMAES, LSHADE, Auto, Problem, minimize
+from skmeta.optimize import CMAES, Problem, minimize
 from skmeta.optimize._cmaes import samples_of
 
 
@@ -78,16 +78,11 @@ def test_separable_variances_stay_positive(size):
     assert least(rastrigin, 3, CMAES(size, separable=True), 20_000).fun < 1
 
 
-@pytest.mark.parametrize("winner", [LSHADE, CMAES])
-def test_better_method_runs_the_last_leg_from_the_best_point(winner):
-    problem = Problem([0, 0], [1, 1], 10_000, seed=0)
-    relay, runners, champion = Auto().start(problem), [], None
-    for problem.progress in (0.1, 0.25, 0.5, 0.7, 0.8):
-        runners.append(type(relay.runner))
-        points = relay.ask().copy()
-        values = np.ones(len(points))
-        if runners == [LSHADE] or (winner is CMAES and len(runners) == 3):
-            champion, values[-1] = points[-1], -len(runners)
-        relay.tell(values)
-    assert runners == [LSHADE, LSHADE, CMAES, CMAES, winner]
-    np.testing.assert_array_equal(relay.best_points, [champion])
+def test_cmaes_takes_over_from_lshades_best_point_after_a_quarter():
+    seen = []
+    result = least(lambda x: seen.append(x) or rastrigin(x), 10, "auto", 10_000)
+    sizes = np.array([len(batch) for batch in seen])
+    handover = np.flatnonzero(np.diff(sizes) > 0)[0] + 1
+    assert (sizes[0], sizes[handover - 1], sizes[handover]) == (90, 4, 20)
+    assert 2500 <= sizes[:handover].sum() < 2504
+    assert rastrigin(seen[handover])[0] == result.history["best_value"][handover - 1]

@@ -1,7 +1,17 @@
 """scikit-learn estimators trained by metaheuristics."""
 
-from skmeta import optimize
-from skmeta.neural_network import MetaheuristicMLPClassifier
+from skmeta import metrics, optimize
+from skmeta.neural_network import (
+    CobraStructuredANN,
+    MetaheuristicMLPClassifier,
+    MetaheuristicMLPRegressor,
+)
 
 __version__ = "0.1.0"
-__all__ = ["MetaheuristicMLPClassifier", "optimize"]
+__all__ = [
+    "CobraStructuredANN",
+    "MetaheuristicMLPClassifier",
+    "MetaheuristicMLPRegressor",
+    "metrics",
+    "optimize",
+]

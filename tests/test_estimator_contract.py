@@ -14,7 +14,7 @@ import pytest
 from joblib import Parallel, delayed, parallel_config
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.callback import FitCallback
 from sklearn.datasets import make_classification
 from sklearn.exceptions import NotFittedError
@@ -27,12 +27,25 @@ from sklearn.utils.estimator_checks import (
 )
 
 import skmeta
-from skmeta import MetaheuristicMLPClassifier
+from skmeta import (
+    CobraStructuredANN,
+    MetaheuristicMLPClassifier,
+    MetaheuristicMLPRegressor,
+)
 
+QUICK = {
+    "max_evals": 30,
+    "weight_max_evals": 100,
+    "final_max_evals": 300,
+    "random_state": 0,
+}
 ESTIMATORS = [
-    MetaheuristicMLPClassifier(max_evals=3000, random_state=0),
+    CobraStructuredANN(**QUICK),
+    MetaheuristicMLPClassifier(max_evals=24, random_state=0),
+    MetaheuristicMLPClassifier(optimizer="auto", max_evals=3000, random_state=0),
     MetaheuristicMLPClassifier(optimizer="de_pso", max_evals=3000, random_state=0),
     MetaheuristicMLPClassifier.as_published(max_evals=3000, random_state=0),
+    MetaheuristicMLPRegressor(max_evals=24, random_state=0),
 ]
 
 X, y = make_classification(
@@ -47,8 +60,17 @@ def estimator(request):
     return clone(request.param)
 
 
-def fitted_proba(estimator, X=X, y=y):
-    return clone(estimator).fit(X, y).predict_proba(X)
+@pytest.fixture(params=[e for e in ESTIMATORS if is_classifier(e)], ids=repr)
+def classifier(request):
+    return clone(request.param)
+
+
+def answers(estimator, X):
+    return getattr(estimator, "predict_proba", estimator.predict)(X)
+
+
+def fitted_answers(estimator, X=X, y=y):
+    return answers(clone(estimator).fit(X, y), X)
 
 
 def test_every_public_estimator_is_listed():
@@ -66,11 +88,11 @@ def test_column_names(estimator):
     check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
-def test_predict_is_the_most_probable_class(estimator):
-    proba = estimator.fit(X, y).predict_proba(X)
-    np.testing.assert_array_equal(estimator.predict(X), proba.argmax(axis=1))
+def test_predict_is_the_most_probable_class(classifier):
+    proba = answers(classifier.fit(X, y), X)
+    np.testing.assert_array_equal(classifier.predict(X), proba.argmax(axis=1))
     np.testing.assert_allclose(proba.sum(axis=1), 1, rtol=1e-12)
-    assert estimator.score(X, y) > 0.8
+    assert classifier.score(X, y) > 0.8
 
 
 @pytest.mark.parametrize("backend", ["loky", "threading"])
@@ -87,21 +109,21 @@ def test_nested_parallel_search_equals_the_serial_one(estimator, backend):
 
 
 def test_eight_threads_fit_at_once(estimator):
-    tasks = [delayed(fitted_proba)(estimator.set_params(n_jobs=2))] * 8
+    tasks = [delayed(fitted_answers)(estimator.set_params(n_jobs=2))] * 8
     for proba in Parallel(8, backend="threading")(tasks):
-        np.testing.assert_array_equal(proba, fitted_proba(estimator))
+        np.testing.assert_array_equal(proba, fitted_answers(estimator))
 
 
 def test_one_seed_gives_one_model(estimator):
     many = make_classification(6000, 8, random_state=0)
-    expected = fitted_proba(estimator, *many)
+    expected = fitted_answers(estimator, *many)
     for n_jobs in (2, 3, -1):
         threaded = clone(estimator).set_params(n_jobs=n_jobs)
-        np.testing.assert_array_equal(fitted_proba(threaded, *many), expected)
+        np.testing.assert_array_equal(fitted_answers(threaded, *many), expected)
     (elsewhere,) = Parallel(2)([delayed(clone(estimator).fit)(*many)])
-    np.testing.assert_array_equal(elsewhere.predict_proba(many[0]), expected)
+    np.testing.assert_array_equal(answers(elsewhere, many[0]), expected)
     reseeded = estimator.set_params(random_state=1)
-    assert not np.array_equal(fitted_proba(reseeded, *many), expected)
+    assert not np.array_equal(fitted_answers(reseeded, *many), expected)
 
 
 def read_only(array):
@@ -127,25 +149,25 @@ ORDINARY_FEATURES = {
 
 @pytest.mark.parametrize("form", ORDINARY_FEATURES)
 def test_ordinary_features_give_the_clean_result(estimator, form):
-    proba = fitted_proba(estimator, ORDINARY_FEATURES[form](X))
-    np.testing.assert_allclose(proba, fitted_proba(estimator), atol=1e-6)
+    proba = fitted_answers(estimator, ORDINARY_FEATURES[form](X))
+    np.testing.assert_allclose(proba, fitted_answers(estimator), atol=1e-6)
 
 
 @pytest.mark.parametrize(
     "names", [["a", "b", "c"], [-5, 10, 11], [1.0, 2.0, 4.0], [False, True]], ids=str
 )
 @pytest.mark.parametrize("form", [list, pd.Series, pd.Categorical])
-def test_any_labels_come_back(estimator, names, form):
+def test_any_labels_come_back(classifier, names, form):
     numbers, names = y % len(names), np.array(names)
-    expected = names[clone(estimator).fit(X, numbers).predict(X)]
-    predicted = estimator.fit(X, form(names[numbers])).predict(X)
+    expected = names[clone(classifier).fit(X, numbers).predict(X)]
+    predicted = classifier.fit(X, form(names[numbers])).predict(X)
     np.testing.assert_array_equal(predicted, expected)
 
 
 def test_row_order_does_not_matter(estimator):
     order = np.argsort(y)
-    proba = clone(estimator).fit(X[order], y[order]).predict_proba(X)
-    np.testing.assert_allclose(proba, fitted_proba(estimator), atol=1e-6)
+    proba = answers(clone(estimator).fit(X[order], y[order]), X)
+    np.testing.assert_allclose(proba, fitted_answers(estimator), atol=1e-6)
 
 
 def test_history_and_budget(estimator):
@@ -179,7 +201,7 @@ def test_groups_are_routed(estimator):
             params={"groups": np.arange(len(y)) // 10},
             error_score="raise",
         )
-    assert results["test_score"].min() > 0.6
+    assert results["test_score"].min() > (0.6 if is_classifier(estimator) else 0.3)
 
 
 class Hook(FitCallback):
@@ -219,16 +241,17 @@ def test_bad_parameter_is_named_before_the_search(estimator, bad):
 
 
 def test_failed_refit_keeps_the_old_model(estimator):
-    before = estimator.fit(X, y).predict_proba(X)
+    before = answers(estimator.fit(X, y), X)
     estimator.set_callbacks(Hook(lambda: 1 / 0))
     with pytest.raises(ZeroDivisionError):
         estimator.fit(pd.DataFrame(X[:, :2], columns=["a", "b"]), y == 0)
-    np.testing.assert_array_equal(estimator.predict_proba(X), before)
-    assert estimator.classes_.tolist() == [0, 1, 2]
+    np.testing.assert_array_equal(answers(estimator, X), before)
+    assert estimator.n_features_in_ == 6
+    np.testing.assert_array_equal(getattr(estimator, "classes_", [0, 1, 2]), [0, 1, 2])
 
 
 def test_callback_can_stop_the_fit(estimator):
-    estimator.set_callbacks(Hook(lambda: True)).fit(X, y)
+    estimator.set_params(max_evals=3000).set_callbacks(Hook(lambda: True)).fit(X, y)
     assert estimator.stop_reason_ == "callback"
     assert len(estimator.history_["n_evals"]) == 1
 
@@ -255,7 +278,7 @@ def test_memory_does_not_grow_with_population_times_rows(estimator):
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_propagates_and_leaves_nothing_running(estimator):
     data = make_classification(20_000, 10, random_state=0)
-    before = estimator.fit(X, y).predict_proba(X)
+    before = answers(estimator.fit(X, y), X)
     threads = set(threading.enumerate())
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
@@ -265,7 +288,7 @@ def test_ctrl_c_propagates_and_leaves_nothing_running(estimator):
     timer.join()
     signal.signal(signal.SIGINT, handler)
     assert set(threading.enumerate()) <= threads
-    np.testing.assert_array_equal(estimator.predict_proba(X), before)
+    np.testing.assert_array_equal(answers(estimator, X), before)
 
 
 def test_pickle_is_plain_versioned_and_free_of_training_data(estimator):
@@ -277,7 +300,7 @@ def test_pickle_is_plain_versioned_and_free_of_training_data(estimator):
     larger = clone(estimator).fit(*make_classification(20_000, 6, random_state=0))
     assert len(pickle.dumps(larger)) < 2 * len(stored)
     restored = pickle.loads(stored)
-    np.testing.assert_array_equal(restored.predict_proba(X), estimator.predict_proba(X))
+    np.testing.assert_array_equal(answers(restored, X), answers(estimator, X))
 
     future = estimator.__getstate__() | {"_skmeta_format": 10**6}
     with pytest.raises(ValueError, match="Upgrade skmeta"):

@@ -12,7 +12,15 @@ from skmeta._utils.arrays import Integers
 
 
 def hold_out(
-    X: Any, labels: Integers, groups: Any, *, cv: Any, fraction: float, seed: int
+    X: Any,
+    labels: Integers,
+    groups: Any,
+    *,
+    rows: Integers,
+    cv: Any,
+    fraction: float,
+    most: float,
+    seed: int,
 ) -> tuple[Integers, Integers]:
     """Split rows into a training and a validation part, never dividing a group.
 
@@ -24,31 +32,38 @@ def hold_out(
         Class numbers, to stratify by.
     groups : array-like of shape (n_samples,) or None
         Rows that must stay together.
+    rows : ndarray of int
+        The rows to split; others are in neither part.
     cv : int, splitter, iterable of splits or None
         A splitter or iterable gives its first split. An integer k holds out 1/k.
     fraction : float
         The share to hold out when ``cv`` is None.
+    most : float
+        About the most rows to hold out when ``cv`` is None.
     seed : int
         Seeds the choice, unless ``cv`` has a seed of its own.
 
     Returns
     -------
     training, validation : ndarray of int
-        Row numbers.
+        Row numbers. Nothing is held out if no class has two rows or groups.
     """
-    rows = np.arange(len(labels))
-    units = rows if groups is None else _number_groups(groups)
+    units = np.arange(len(labels)) if groups is None else _number_groups(groups)
     if cv is None or isinstance(cv, Integral):
-        share = fraction if cv is None else 1 / int(cv)
-        held = _choose_units(labels, units, share, np.random.default_rng(seed))[units]
+        if cv is not None and int(cv) < 2:
+            raise ValueError(f"An integer cv must be at least 2. Got {cv}.")
+        share = min(fraction, most / len(rows)) if cv is None else 1 / int(cv)
+        rng = np.random.default_rng(seed)
+        held = _choose_units(labels[rows], units[rows], share, rng)[units[rows]]
         training, validation = rows[~held], rows[held]
     else:
         splitter = copy.deepcopy(check_cv(cv))
         if getattr(splitter, "random_state", 0) is None:
             splitter.random_state = seed
         splits = splitter.split(X, labels, None if groups is None else units)
-        split: Any = next(iter(splits), ([], []))
-        training, validation = (rows[part] for part in split)
+        split: Any = next(iter(splits), (rows, []))
+        everyone = np.arange(len(labels))
+        training, validation = (np.intersect1d(everyone[part], rows) for part in split)
         if np.isin(units[validation], units[training]).any():
             raise ValueError(
                 "cv puts the same rows or groups in both the training and the "
@@ -56,12 +71,7 @@ def hold_out(
                 "as StratifiedGroupKFold, or leave cv as None."
             )
 
-    if len(validation) == 0:
-        raise ValueError(
-            "No rows can be held out for validation: that takes a class with at least "
-            "two rows or groups, or a cv that yields a split."
-        )
-    if len(np.unique(labels[training])) < len(np.unique(labels)):
+    if len(np.unique(labels[training])) < len(np.unique(labels[rows])):
         raise ValueError(
             "The validation split leaves a class with no training rows. Use a "
             "stratified cv, or smaller groups."
@@ -91,8 +101,10 @@ def _choose_units(
     np.minimum.at(strata, units, rarity[labels])
 
     held = np.zeros(len(strata), dtype=bool)
-    for stratum in np.unique(strata):
+    for stratum in rarity:
         members = np.flatnonzero(strata == stratum)
+        if len(members) < 2:
+            continue
         count = min(max(1, round(share * len(members))), len(members) - 1)
         held[rng.choice(members, count, replace=False)] = True
     return held

@@ -1,10 +1,13 @@
 """Every use of scikit-learn's private or experimental interfaces."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.callback import CallbackSupportMixin, with_callbacks
+from sklearn.metrics._scorer import _Scorer
+from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils._param_validation import (
     Interval,
     StrOptions,
@@ -19,6 +22,8 @@ __all__ = [
     "StrOptions",
     "check_parameters",
     "check_sample_weight",
+    "scorer_parts",
+    "take_rows",
     "validate_parameter_constraints",
     "with_callbacks",
 ]
@@ -31,6 +36,25 @@ def check_parameters(estimator: BaseEstimator) -> None:
         estimator.get_params(deep=False),
         caller_name=type(estimator).__name__,
     )
+
+
+class ScorerParts(NamedTuple):
+    """What ``make_scorer`` was given, and the positive label that follows from it."""
+
+    function: Callable[..., Any] | None
+    options: dict[str, Any]
+    sign: int
+    methods: set[str]
+    positive_label: Any
+
+
+def scorer_parts(scorer: Any) -> ScorerParts:
+    """Look inside a scorer. A plain callable has no function to show."""
+    if not isinstance(scorer, _Scorer):
+        return ScorerParts(None, {}, 1, set(), None)
+    methods = set(np.atleast_1d(scorer._response_method).tolist())
+    options, label = dict(scorer._kwargs), scorer._get_pos_label()
+    return ScorerParts(scorer._score_func, options, scorer._sign, methods, label)
 
 
 class FitCallbacks:

@@ -9,10 +9,6 @@ from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.fitting import require_memory
 from skmeta.neural_network._engine import ACTIVATIONS, Network
 
-# With weights in +-s, a sum of n standardised inputs has deviation s * sqrt(n / 3).
-# This keeps that near 1.7, where a logistic unit still responds.
-_START_SCALE = 3.0
-
 
 def make_network(
     n_inputs: int, hidden_layer_sizes: Any, activation: str, n_outputs: int
@@ -64,7 +60,11 @@ def check_range(name: str, bounds: Any) -> tuple[float, float]:
 
 
 def starting_region(
-    network: Network, init_bounds: Any, box: tuple[float, float]
+    network: Network,
+    init_bounds: Any,
+    box: tuple[float, float],
+    *,
+    for_gradients: bool = False,
 ) -> tuple[Floats, Floats]:
     """Return the lowest and highest first value of each parameter."""
     low, high = box
@@ -78,8 +78,15 @@ def starting_region(
             )
         return first * ones, last * ones
 
-    radius = ones
+    # With weights in +-s, a sum of n standardised inputs has deviation s * sqrt(n / 3).
+    # Gradients like that near 1. A search likes 1.7, where a logistic unit still bends.
+    scale, radius = (np.sqrt(3), 0.3 * ones) if for_gradients else (3.0, ones)
     for matrix in network.layers(radius)[0]:
-        matrix[:] = min(1.0, _START_SCALE / np.sqrt(max(1, len(matrix))))
+        matrix[:] = min(1.0, scale / np.sqrt(max(1, len(matrix))))
     centre = np.clip(0.0, low, high)
     return np.maximum(centre - radius, low), np.minimum(centre + radius, high)
+
+
+def sizes_for(n_rows: int, n_inputs: int) -> tuple[int, ...]:
+    """Return hidden layers that suit gradient training on data of this size."""
+    return (60, 30) if n_inputs > 50 or n_rows > 50_000 else (40, 40)

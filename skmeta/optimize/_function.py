@@ -11,7 +11,8 @@ from joblib import Parallel, delayed
 from skmeta._utils.arrays import Floats
 
 
-def _attempt(function: Callable[[Any], Any], argument: Any) -> Any:
+def attempt(function: Callable[[Any], Any], argument: Any) -> Any:
+    """Return a function's result, or the exception that it raised."""
     try:
         return function(argument)
     except Exception as error:  # noqa: BLE001 - a failing point only ranks last.
@@ -19,7 +20,7 @@ def _attempt(function: Callable[[Any], Any], argument: Any) -> Any:
 
 
 def _attempt_in_worker(function: Callable[[Any], Any], argument: Any) -> Any:
-    result = _attempt(function, argument)
+    result = attempt(function, argument)
     # Not every exception survives pickling, so only its description travels.
     return RuntimeError(repr(result)) if isinstance(result, Exception) else result
 
@@ -51,9 +52,9 @@ class UserFunction:
     def __call__(self, points: Sequence[Any] | np.ndarray) -> Floats:
         """Return the value of each point; NaN where the function raised."""
         if self._vectorized:
-            return self._as_values(_attempt(self._function, points), len(points))
+            return self._as_values(attempt(self._function, points), len(points))
         if self._parallel is None:
-            results = (_attempt(self._function, point) for point in points)
+            results = (attempt(self._function, point) for point in points)
         else:
             task = delayed(_attempt_in_worker)
             results = self._parallel(task(self._function, point) for point in points)
@@ -61,13 +62,13 @@ class UserFunction:
             [r if isinstance(r, float) else self._as_values(r, 1)[0] for r in results]
         )
 
-    def report_failures(self, n_failed: int, n_evals: int) -> None:
+    def report_failures(self, n_failed: int, n_evals: int, name: str = "fun") -> None:
         """Raise if every evaluation failed, and warn if any raised."""
         error = self._first_error
         if n_failed == n_evals:
             cause = f"raised {error!r}" if error else "returned only NaN or infinity"
             raise ValueError(
-                f"All {n_evals} evaluations failed: fun {cause}."
+                f"All {n_evals} evaluations failed: {name} {cause}."
             ) from error
         if error:
             warnings.warn(

@@ -1,6 +1,6 @@
 """Optimisers by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 from sklearn.base import clone
@@ -29,13 +29,19 @@ def name_of(optimizer: Optimizer) -> str:
     return next(names, type(optimizer).__name__)
 
 
-def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
-    """Return checked settings of our own from a name or an instance."""
+def make_optimizer(
+    optimizer: str | Optimizer, other_names: Sequence[str] = ()
+) -> Optimizer:
+    """Return checked settings of our own from a name or an instance.
+
+    ``other_names``, which the caller handles itself, are listed in the error.
+    """
     if isinstance(optimizer, str) and optimizer in OPTIMIZERS:
         return OPTIMIZERS[optimizer]()
     if not isinstance(optimizer, Optimizer):
+        names = ", ".join(map(repr, sorted([*OPTIMIZERS, *other_names])))
         raise ValueError(
-            f"optimizer must be one of {', '.join(map(repr, sorted(OPTIMIZERS)))}, "
+            f"optimizer must be one of {names}, "
             f"or an instance of skmeta.optimize.Optimizer. Got {optimizer!r}."
         )
     check_parameters(optimizer)
@@ -44,6 +50,9 @@ def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
 
 class NamedOptimizerMixin:
     """Lets ``optimizer__setting`` be set when ``optimizer`` is only a name."""
+
+    def _make_optimizer(self, optimizer: Any) -> Any:
+        return make_optimizer(optimizer)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters, those of the optimiser too.
@@ -63,5 +72,5 @@ class NamedOptimizerMixin:
             if name.endswith("optimizer") and hasattr(self, name):
                 optimizer = params.get(name, getattr(self, name))
                 if isinstance(optimizer, str):
-                    params[name] = make_optimizer(optimizer)
+                    params[name] = self._make_optimizer(optimizer)
         return super().set_params(**params)  # type: ignore[misc]

@@ -7,11 +7,17 @@ from sklearn.model_selection import GroupKFold, KFold
 from skmeta._utils.holdout import hold_out
 
 
-def split(labels, groups=None, cv=None, fraction=0.2, seed=0):
+def split(labels, groups=None, cv=None, fraction=0.2, most=np.inf, seed=0):
     labels = np.array(labels)
+    options = {"cv": cv, "fraction": fraction, "most": most, "seed": seed}
     return hold_out(
-        labels[:, None], labels, groups, cv=cv, fraction=fraction, seed=seed
+        labels[:, None], labels, groups, rows=np.arange(len(labels)), **options
     )
+
+
+def test_share_is_capped_and_nothing_is_held_from_lone_rows():
+    assert len(split([0, 1] * 500, most=50)[1]) == 50
+    assert len(split([0, 1])[1]) == len(split([0, 1, 0, 1], [7] * 4)[1]) == 0
 
 
 @pytest.mark.parametrize(("cv", "held"), [(None, [20, 2, 1, 0]), (2, [50, 5, 1, 0])])
@@ -38,8 +44,7 @@ def test_groups_never_straddle(seed, cv):
         (([0, 0, 1, 1], None, KFold(2)), "no training rows"),
         (([0, 1, 0, 1], np.array(["a", "b", None, "a"])), "none missing"),
         (([0, 1, 0, 1], [1, 2, np.nan, 3]), "none missing"),
-        (([0, 1],), "No rows can be held out"),
-        (([0, 1, 0, 1], [7, 7, 7, 7]), "No rows can be held out"),
+        (([0, 1, 0, 1], None, 1), "at least 2"),
     ],
 )
 def test_unusable_splits_are_refused(arguments, message):

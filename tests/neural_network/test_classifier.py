@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 
 from skmeta import MetaheuristicMLPClassifier
-from skmeta.neural_network import _classifier
+from skmeta.neural_network import _session
 from skmeta.neural_network._weight_space import make_network, neuron_groups
 from skmeta.optimize import DifferentialEvolution
 
@@ -24,14 +24,22 @@ X, y = load_iris(return_X_y=True)
 
 
 def make(**params):
-    return MetaheuristicMLPClassifier(**{"max_evals": 3000, "random_state": 0} | params)
+    return MetaheuristicMLPClassifier(
+        **{"optimizer": "auto", "max_evals": 3000, "random_state": 0} | params
+    )
 
 
 @pytest.mark.parametrize("activation", ["logistic", "tanh", "relu", "identity"])
 @pytest.mark.parametrize("labels", [y, y == 1], ids=["three", "two"])
-def test_coefficients_work_in_mlp_classifier(activation, labels):
+@pytest.mark.parametrize("optimizer", ["auto", "memetic"])
+def test_coefficients_work_in_mlp_classifier(activation, labels, optimizer):
     features = np.insert(X * [1, 100, 0.01, 1] + 5, 2, 9.0, axis=1)
-    ours = make(hidden_layer_sizes=(7, 4), activation=activation).fit(features, labels)
+    ours = make(
+        hidden_layer_sizes=(7, 4),
+        activation=activation,
+        optimizer=optimizer,
+        max_evals=100,
+    ).fit(features, labels)
     theirs = MLPClassifier((7, 4), activation)
     theirs.partial_fit(features, labels, classes=ours.classes_)
     for name in ("n_layers_", "n_outputs_", "out_activation_"):
@@ -57,7 +65,7 @@ def test_linear_network_finds_logistic_regression(class_weight):
 def test_best_score_is_the_winners_true_score():
     weights = np.random.default_rng(0).uniform(0.5, 3, len(y))
     model = make(alpha=0.5).fit(X, y, weights)
-    penalty = 0.5 / 2 * np.sum(model.weights_[:-18] ** 2) / weights.sum()
+    penalty = 0.5 / 2 * np.sum(model.weights_[0, :-18] ** 2) / weights.sum()
     loss = log_loss(y, model.predict_proba(X), sample_weight=weights) + penalty
     assert model.loss_ == -model.best_score_ == pytest.approx(loss, rel=1e-5)
 
@@ -87,7 +95,7 @@ def test_defaults_beat_the_paper(public_data, name, floor, optimizer):
 def test_published_network_has_the_papers_size(n_features, n_weights):
     model = MetaheuristicMLPClassifier.as_published(max_evals=200)
     model.fit(*make_classification(50, n_features, random_state=0))
-    assert len(model.weights_) == n_weights
+    assert model.weights_.shape == (1, n_weights)
     assert {"size_de", "size_pso"} < set(model.history_)
 
 
@@ -168,6 +176,11 @@ def test_held_out_rows_never_reach_training():
     np.testing.assert_array_equal(stopped.loss_curve_, plain.loss_curve_)
 
 
+def test_early_stopping_needs_rows_to_hold_out():
+    with pytest.raises(ValueError, match="No rows can be held out"):
+        make(early_stopping=True).fit(X, y, groups=np.zeros(150))
+
+
 def test_groups_and_validation_fraction_decide_the_held_out_rows():
     # One row per group is distinct, so its loss tells which groups were held out.
     groups = np.repeat(np.arange(10), 7)
@@ -184,7 +197,7 @@ def test_groups_and_validation_fraction_decide_the_held_out_rows():
 
 
 def test_max_time_counts_the_preparation(monkeypatch):
-    monkeypatch.setattr(_classifier, "perf_counter", lambda: time.perf_counter() - 100)
+    monkeypatch.setattr(_session, "perf_counter", lambda: time.perf_counter() - 100)
     model = make(max_time=99).fit(X, y)
     assert (model.n_evals_, model.stop_reason_) == (1, "max_time")
 

@@ -8,22 +8,40 @@ from scipy.special import expit, log_softmax
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine import (
     ACTIVATIONS,
-    LogLoss,
+    LOG_LOSS,
+    PINBALL,
+    SQUARED_ERROR,
+    Dataset,
+    Learner,
     Network,
+    PopulationLoss,
     Scaling,
     TiledRows,
     _kernels,
     _rows,
-    probabilities,
+    predictions,
     raw_outputs,
 )
 
 FUNCTIONS = {
-    ACTIVATIONS["identity"]: lambda z: z,
-    ACTIVATIONS["logistic"]: expit,
-    ACTIVATIONS["relu"]: lambda z: np.maximum(z, 0),
-    ACTIVATIONS["tanh"]: np.tanh,
+    1: expit,
+    2: np.ones_like,
+    3: np.tanh,
+    4: lambda z: np.exp(-(z**2) / 2),
+    5: lambda z: 1 - np.exp(-(z**2) / 2),
+    6: lambda z: np.minimum(z**2, 1e4),
+    7: lambda z: np.clip(z**3, -1e4, 1e4),
+    8: np.sin,
+    9: lambda z: np.minimum(np.exp(np.minimum(z, 10)), 1e4),
+    10: np.abs,
+    11: lambda z: np.clip(z, -1, 1),
+    12: lambda z: z,
+    13: lambda z: 2 * expit(z) - 1,
+    14: lambda z: z / (1 + z**2),
+    15: np.sign,
+    16: lambda z: np.maximum(z, 0),
 }
+USUAL = [ACTIVATIONS[name] for name in ("identity", "logistic", "relu", "tanh")]
 
 
 def reference_outputs(network, parameters, X):
@@ -49,15 +67,24 @@ def unscaled(n_features):
     return Scaling(np.arange(n_features), np.zeros(n_features), np.ones(n_features))
 
 
+def tiled(X, y, weights, loss=(LOG_LOSS, 0.0)):
+    dataset = Dataset(X, unscaled(X.shape[1]), y.reshape(len(y), -1), loss)
+    return TiledRows(dataset, np.arange(len(y)), weights)
+
+
 def losses(network, population, X, y, weights, alpha=0.0, n_jobs=1):
-    rows = TiledRows(X, np.arange(len(y)), y, weights, unscaled(X.shape[1]))
     with Threads(n_jobs) as threads:
-        return LogLoss(network, rows, alpha, threads)(population)
+        return PopulationLoss(network, tiled(X, y, weights), alpha, threads)(population)
+
+
+def probabilities(network, parameters, scaling, X, n_jobs):
+    options = {"as_probabilities": True, "n_jobs": n_jobs}
+    return predictions(network, parameters[None], scaling, X, **options)
 
 
 def make_case(seed, n_rows, n_features, hidden, n_outputs, scale=1.0):
     rng = np.random.default_rng(seed)
-    activations = rng.choice(list(FUNCTIONS), sum(hidden))
+    activations = rng.choice(USUAL, sum(hidden))
     network = Network(np.array([n_features, *hidden, n_outputs]), activations)
     population = rng.uniform(-scale, scale, (3, network.n_parameters))
     X = rng.normal(size=(n_rows, n_features))
@@ -103,14 +130,93 @@ def test_tiny_and_huge_losses_keep_their_precision(n_outputs, margin):
 
 @given(cases([0.1, 1]))
 def test_outputs_and_probabilities_match_float64(case):
-    network, population, X, _, _ = case
+    network, population, X, y, weights = case
     scaling = unscaled(X.shape[1])
     expected = [reference_outputs(network, p, X).T for p in population]
-    outputs = raw_outputs(network, population, scaling, X)
+    outputs = raw_outputs(network, population[:, None], tiled(X, y, weights))
     np.testing.assert_allclose(outputs, expected, rtol=1e-4, atol=3e-5)
     proba = probabilities(network, population[0], scaling, X, 1)
     expected = np.exp(reference_log_proba(network, population[0], X))
     np.testing.assert_allclose(proba, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("code", FUNCTIONS)
+def test_each_activation_matches_float64(code):
+    network = Network(np.array([1, 1, 1]), np.array([code]))
+    x = np.r_[np.arange(-2000, 2000) / 64, -3000, 3000][:, None]
+    members = np.array([[1.0, 1, 0, 0]])
+    values = predictions(network, members, unscaled(1), x, as_probabilities=False)
+    np.testing.assert_allclose(values, FUNCTIONS[code](x), rtol=2e-6, atol=1e-6)
+
+
+def reference_loss(network, parameters, X, y, weights, loss):
+    if loss[0] == LOG_LOSS:
+        by_row = -reference_log_proba(network, parameters, X)[range(len(y)), y]
+    else:
+        errors = y - reference_outputs(network, parameters, X)
+        pinball = np.maximum(loss[1] * errors, (loss[1] - 1) * errors)
+        by_row = (errors**2 / 2 if loss[0] == SQUARED_ERROR else pinball).mean(axis=1)
+    return np.average(by_row, weights=weights)
+
+
+@pytest.mark.parametrize("code", FUNCTIONS)
+@pytest.mark.parametrize(
+    ("loss", "n_outputs"),
+    [
+        ((LOG_LOSS, 0.0), 1),
+        ((LOG_LOSS, 0.0), 6),
+        ((SQUARED_ERROR, 0.0), 2),
+        ((PINBALL, 0.8), 2),
+    ],
+)
+def test_gradients_match_finite_differences(code, loss, n_outputs):
+    network, (parameters, *_), X, y, weights = make_case(
+        code, 150, 3, [7, 2], n_outputs, 0.5
+    )
+    network.activations[:] = code
+    network.activations[1::3] = ACTIVATIONS["tanh"]
+    if loss[0] != LOG_LOSS:
+        y = np.random.default_rng(0).normal(size=(150, n_outputs))
+    rows = tiled(X, y, weights, loss)
+    learner = Learner(network, parameters, (-9, 9), np.random.default_rng(0))
+    learner.train(rows, np.zeros(1), 0.0)
+
+    def at(point):
+        return reference_loss(network, point, X, y, weights, loss)
+
+    steps = 1e-7 * np.eye(len(parameters))
+    expected = [
+        (at(parameters + step) - at(parameters - step)) / 2e-7 for step in steps
+    ]
+    np.testing.assert_allclose(learner.gradient, expected, rtol=1e-4, atol=2e-6)
+    value = PopulationLoss(network, rows, 0.0, Threads(1))(parameters[None])
+    assert value == pytest.approx(at(parameters), rel=1e-5)
+
+
+def test_steps_are_adams_on_the_penalised_loss():
+    network, (w, *_), *data = make_case(0, 100, 3, [4], 1)
+    learner = Learner(network, w, (-0.9, 0.9), np.random.default_rng(0))
+    rows, mean, square = tiled(*data), 0, 0
+    for t in range(1, 5):
+        learner.train(rows, np.array([0.02]), 30.0)
+        g = learner.gradient + 30 / data[2].sum() * w * (
+            np.arange(len(w)) < network.n_weights
+        )
+        mean, square = 0.9 * mean + 0.1 * g, 0.99 * square + 0.01 * g**2
+        step = mean / (1 - 0.9**t) / np.sqrt(square / (1 - 0.99**t) + 1e-16)
+        w = np.clip(w - 0.02 * step, -0.9, 0.9)
+        np.testing.assert_allclose(learner.parameters, w, atol=1e-5)
+
+
+def test_sparse_data_too_large_to_store_trains_the_same(monkeypatch):
+    network, (w, *_), X, y, weights = make_case(0, 1000, 5, [4], 3)
+    monkeypatch.setattr(_rows, "_MOST_BYTES_FROM_SPARSE", 0)
+    learners = [
+        Learner(network, w, (-9, 9), np.random.default_rng(0)) for _ in range(2)
+    ]
+    for learner, table in zip(learners, [X, sparse.csr_array(X)], strict=True):
+        learner.train(tiled(table, y, weights), np.full(20, 0.01), 0.1)
+    np.testing.assert_array_equal(learners[0].parameters, learners[1].parameters)
 
 
 def test_many_blocks_and_any_threads_agree(monkeypatch):
@@ -123,7 +229,7 @@ def test_many_blocks_and_any_threads_agree(monkeypatch):
     assert losses(*case, n_jobs=3)[1] == alone
     proba = probabilities(network, population[1], unscaled(300), X, 2)
     np.testing.assert_allclose(proba, np.exp(log_proba), atol=1e-6)
-    outputs = raw_outputs(network, population, unscaled(300), X)[1].T
+    outputs = raw_outputs(network, population[:, None], tiled(X, y, weights))[1].T
     np.testing.assert_allclose(log_softmax(outputs, axis=1), log_proba, atol=1e-5)
 
     monkeypatch.setattr(_rows, "_MOST_BYTES_FROM_SPARSE", 0)
@@ -144,7 +250,7 @@ def test_shapes_and_array_flags_compile_nothing_new():
         X.flags.writeable = False
         losses(network, np.asfortranarray(population), X, y, weights)
         probabilities(network, population[0], unscaled(4), X[::2].astype("f4"), 1)
-    for name in ("fill_tiles", "add_log_losses", "write_probabilities"):
+    for name in ("fill_tiles", "add_losses", "write_predictions"):
         assert len(getattr(_kernels, name).signatures) == 1
 
 
@@ -168,7 +274,14 @@ def test_scaling_matches_weighted_moments(seed, exponent, offset):
 
 
 def test_kernels_on_a_processor_without_wide_vectors(run_python):
-    arguments = [__file__, "-q", "-p", "no:cacheprovider", "-k", "float64 or precision"]
+    arguments = [
+        __file__,
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "-k",
+        "float64 or precision or adams",
+    ]
     output = run_python(
         "import pytest, skmeta._utils.simd as simd\n"
         f"assert simd.LANES == 16 and pytest.main({arguments}) == 0",

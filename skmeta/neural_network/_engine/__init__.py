@@ -1,4 +1,4 @@
-"""The network engine: scores whole populations of networks, and predicts.
+"""The network engine: scores populations of networks, trains them, and predicts.
 
 Rows are standardised into float32 *tiles* of shape (n_inputs, LANES), so that one
 vector holds one feature of LANES rows. A kernel carries a tile through every layer
@@ -6,18 +6,27 @@ and the loss without leaving the processor's fastest cache.
 """
 
 from skmeta.neural_network._engine._activations import ACTIVATIONS
-from skmeta.neural_network._engine._network import Network
-from skmeta.neural_network._engine._objective import LogLoss
-from skmeta.neural_network._engine._prediction import probabilities, raw_outputs
-from skmeta.neural_network._engine._rows import TiledRows
+from skmeta.neural_network._engine._descent import Learner
+from skmeta.neural_network._engine._losses import LOG_LOSS, PINBALL, SQUARED_ERROR
+from skmeta.neural_network._engine._network import SMALLEST_TASK, Network
+from skmeta.neural_network._engine._objective import PopulationLoss, blended_losses
+from skmeta.neural_network._engine._prediction import predictions, raw_outputs
+from skmeta.neural_network._engine._rows import Dataset, TiledRows
 from skmeta.neural_network._engine._scaling import Scaling
 
 __all__ = [
     "ACTIVATIONS",
-    "LogLoss",
+    "LOG_LOSS",
+    "PINBALL",
+    "SMALLEST_TASK",
+    "SQUARED_ERROR",
+    "Dataset",
+    "Learner",
     "Network",
+    "PopulationLoss",
     "Scaling",
     "TiledRows",
-    "probabilities",
+    "blended_losses",
+    "predictions",
     "raw_outputs",
 ]

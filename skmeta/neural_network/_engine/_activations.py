@@ -1,14 +1,26 @@
-"""The activation functions, each known to the kernels by a code."""
+"""The activation functions and their derivatives, known to the kernels by a code."""
 
+import math
 from typing import Any
 
 from skmeta._utils.jit import subroutine
-from skmeta.neural_network._engine._math import exp_fraction
+from skmeta._utils.simd import broadcast, where_equal
+from skmeta.neural_network._engine._math import exp, exp_fraction, sin
 
 # Fitted models store these codes, so they never change. Those below 16 are also
 # the four-bit codes of an evolved structure.
-LOGISTIC, TANH, IDENTITY, RELU = 1, 3, 12, 16
-ACTIVATIONS = {"identity": IDENTITY, "logistic": LOGISTIC, "relu": RELU, "tanh": TANH}
+(
+    LOGISTIC, ONE, TANH, GAUSSIAN, GAUSSIAN_DIP, SQUARE, CUBE, SIN,
+    EXP, ABS, CLIP, IDENTITY, BIPOLAR_LOGISTIC, WIGGLE, SIGN, RELU,
+) = range(1, 17)  # fmt: skip
+NAMES = (
+    "logistic", "one", "tanh", "gaussian", "gaussian_dip", "square", "cube", "sin",
+    "exp", "abs", "clip", "identity", "bipolar_logistic", "wiggle", "sign", "relu",
+)  # fmt: skip
+ACTIVATIONS = {name: code for code, name in enumerate(NAMES, start=1)}
+
+# Five stacked cubes would overflow, so functions that outgrow their input stop here.
+_CEILING = 1e4
 
 
 @subroutine
@@ -19,13 +31,74 @@ def logistic(x: Any) -> Any:
 
 
 @subroutine
+def _within(limit: float, x: Any) -> Any:
+    return max(-limit, min(limit, x))
+
+
+@subroutine
+def _sign(x: Any) -> Any:
+    return where_equal(x, 0.0, 0.0, where_equal(max(0.0, x), 0.0, -1.0, 1.0))
+
+
+@subroutine
 def activate(code: int, x: Any) -> Any:
     """Apply the activation with the given code."""
     if code == LOGISTIC:
         return logistic(x)
-    if code == TANH:
-        numerator, denominator = exp_fraction(x, 2.0)
-        return (numerator - denominator) / (numerator + denominator)
     if code == RELU:
         return max(0.0, x)
-    return x
+    if code == TANH or code == BIPOLAR_LOGISTIC:  # noqa: SIM109 - `in` compiles slowly.
+        numerator, denominator = exp_fraction(x if code == TANH else 0.5 * x, 2.0)
+        return (numerator - denominator) / (numerator + denominator)
+    if code == GAUSSIAN or code == GAUSSIAN_DIP:  # noqa: SIM109
+        bell = exp(-0.5 * x * x)
+        return bell if code == GAUSSIAN else 1.0 - bell
+    if code == SQUARE:
+        return min(_CEILING, x * x)
+    if code == CUBE:
+        return _within(_CEILING, x * x * x)
+    if code == EXP:
+        return min(_CEILING, exp(x))
+    if code == SIN:
+        return sin(x)
+    if code == ABS:
+        return max(0.0 - x, x)
+    if code == CLIP:
+        return _within(1.0, x)
+    if code == WIGGLE:
+        return x / (1.0 + x * x)
+    if code == SIGN:
+        return _sign(x)
+    return broadcast(1.0) if code == ONE else x
+
+
+@subroutine
+def slope(code: int, x: Any, value: Any) -> Any:
+    """Return an activation's derivative at x, where it has the given value."""
+    if code == RELU:
+        return where_equal(value, 0.0, 0.0, 1.0)
+    if code == TANH:
+        return 1.0 - value * value
+    if code == LOGISTIC:
+        return value * (1.0 - value)
+    if code == BIPOLAR_LOGISTIC:
+        return 0.5 * (1.0 - value * value)
+    if code == GAUSSIAN:
+        return (0.0 - x) * value
+    if code == GAUSSIAN_DIP:
+        return x * (1.0 - value)
+    if code == SQUARE:
+        return where_equal(value, _CEILING, 0.0, 2.0 * x)
+    if code == CUBE:
+        return where_equal(max(0.0 - value, value), _CEILING, 0.0, 3.0 * x * x)
+    if code == EXP:
+        return where_equal(value, _CEILING, 0.0, value)
+    if code == SIN:
+        return sin(x + math.pi / 2)
+    if code == ABS:
+        return _sign(x)
+    if code == CLIP:
+        return where_equal(value, x, 1.0, 0.0)
+    if code == WIGGLE:
+        return 1.0 / (1.0 + x * x) - 2.0 * value * value
+    return broadcast(1.0 if code == IDENTITY else 0.0)

@@ -8,77 +8,87 @@ from skmeta.neural_network._engine._activations import activate
 
 
 @subroutine
-def _one_sum(inputs: Any, n_inputs: int, weights: Any, biases: Any, sums: Any) -> None:
-    a = broadcast(biases[0])
+def _one_sum(inputs: Any, n_inputs: int, weights: Any, step: int, start: Any) -> Any:
+    a = broadcast(start[0])
     for i in range(n_inputs):
-        a += weights[i] * load(inputs, i)
-    store(sums, 0, a)
+        a += weights[i * step] * load(inputs, i)
+    return a
 
 
 @subroutine
-def _five_sums(
-    inputs: Any, n_inputs: int, weights: Any, biases: Any, sums: Any
-) -> None:
-    """Load each input once for five neurons, whose sums fill the registers."""
-    a, b, c = broadcast(biases[0]), broadcast(biases[1]), broadcast(biases[2])
-    d, e = broadcast(biases[3]), broadcast(biases[4])
+def _five_sums(inputs: Any, n_inputs: int, weights: Any, steps: Any, start: Any) -> Any:
+    """Load each input once for five sums, which together fill the registers."""
+    per_sum, per_input = steps
+    a, b, c = broadcast(start[0]), broadcast(start[1]), broadcast(start[2])
+    d, e = broadcast(start[3]), broadcast(start[4])
     for i in range(n_inputs):
-        x = load(inputs, i)
-        a += weights[i] * x
-        b += weights[i + n_inputs] * x
-        c += weights[i + 2 * n_inputs] * x
-        d += weights[i + 3 * n_inputs] * x
-        e += weights[i + 4 * n_inputs] * x
-    store(sums, 0, a)
-    store(sums, 1, b)
-    store(sums, 2, c)
-    store(sums, 3, d)
-    store(sums, 4, e)
+        x, w = load(inputs, i), skip(weights, i * per_input)
+        a += w[0] * x
+        b += w[per_sum] * x
+        c += w[2 * per_sum] * x
+        d += w[3 * per_sum] * x
+        e += w[4 * per_sum] * x
+    return a, b, c, d, e
 
 
 @subroutine
-def _layer_sums(
-    inputs: Any, n_inputs: int, weights: Any, biases: Any, sums: Any, width: int
+def next_group(first: int, width: int) -> tuple[int, bool]:
+    """Return where the next group of neurons starts, and whether it has five or one.
+
+    Five at once cost less than two singly, so the last five may overlap earlier ones.
+    """
+    by_five = width >= 5 and width - first >= 2
+    return (min(first, width - 5) if by_five else first), by_five
+
+
+@subroutine
+def weighted_sums(
+    inputs: Any,
+    n_inputs: int,
+    weights: Any,
+    steps: Any,
+    biases: Any,
+    sums: Any,
+    width: int,
 ) -> None:
-    first = 0
-    while first < width:
-        # Five at once cost less than two singly, so the last five may overlap.
-        by_five = width >= 5 and width - first >= 2
+    """Multiply by a matrix whose entry (k, i) is at ``k * steps[0] + i * steps[1]``."""
+    k = 0
+    while k < width:
+        k, by_five = next_group(k, width)
+        row, bias = skip(weights, k * steps[0]), skip(biases, k)
         if by_five:
-            first = min(first, width - 5)
-        neurons = (
-            skip(weights, first * n_inputs),
-            skip(biases, first),
-            skip(sums, first * LANES),
-        )
-        if by_five:
-            _five_sums(inputs, n_inputs, *neurons)
-            first += 5
+            a, b, c, d, e = _five_sums(inputs, n_inputs, row, steps, bias)
+            store(sums, k, a)
+            store(sums, k + 1, b)
+            store(sums, k + 2, c)
+            store(sums, k + 3, d)
+            store(sums, k + 4, e)
+            k += 5
         else:
-            _one_sum(inputs, n_inputs, *neurons)
-            first += 1
+            store(sums, k, _one_sum(inputs, n_inputs, row, steps[1], bias))
+            k += 1
 
 
 @subroutine
 def forward(
-    widths: Any, activations: Any, parameters: Any, tile: Any, scratch: Any
+    widths: Any, activations: Any, parameters: Any, tile: Any, sums: Any, values: Any
 ) -> Any:
     """Return a pointer to the raw outputs, one vector each.
 
-    Every neuron's value stays in ``scratch``, layer after layer, which is what a
-    backward pass needs.
+    Every neuron's sum and value is kept, layer after layer, which is what a backward
+    pass needs. Otherwise ``sums`` and ``values`` can be the same array.
     """
     weights = address(parameters)
     biases = skip(weights, len(parameters) - len(activations) - widths[-1])
-    inputs, neurons = address(tile), address(scratch)
-    n_done = 0
+    inputs, first = address(tile), 0
+    layer_sums = address(sums)
     for layer in range(1, len(widths)):
         n_inputs, width = widths[layer - 1], widths[layer]
-        _layer_sums(inputs, n_inputs, weights, skip(biases, n_done), neurons, width)
-        if n_done < len(activations):
+        layer_sums, bias = skip(address(sums), first * LANES), skip(biases, first)
+        weighted_sums(inputs, n_inputs, weights, (n_inputs, 1), bias, layer_sums, width)
+        inputs = skip(address(values), first * LANES)
+        if first < len(activations):
             for k in range(width):
-                store(neurons, k, activate(activations[n_done + k], load(neurons, k)))
-        inputs, neurons = neurons, skip(neurons, width * LANES)
-        weights = skip(weights, width * n_inputs)
-        n_done += width
-    return inputs
+                store(inputs, k, activate(activations[first + k], load(layer_sums, k)))
+        weights, first = skip(weights, width * n_inputs), first + width
+    return layer_sums

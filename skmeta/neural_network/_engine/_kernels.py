@@ -3,10 +3,14 @@
 import math
 from typing import Any
 
-from skmeta._utils.jit import kernel
+from skmeta._utils.jit import kernel, subroutine
 from skmeta._utils.simd import LANES, address, load, store, total
 from skmeta.neural_network._engine._forward import forward
-from skmeta.neural_network._engine._losses import log_loss, relative_odds
+from skmeta.neural_network._engine._losses import (
+    ranking_losses,
+    relative_odds,
+    weighted_losses,
+)
 
 # Far enough out to saturate any unit, and near enough that float32 cannot overflow.
 _FARTHEST_INPUT = 1e12
@@ -35,9 +39,10 @@ def fill_tiles(rows: Any, columns: Any, means: Any, factors: Any, tiles: Any) ->
 
 
 @kernel
-def add_log_losses(
+def add_losses(
     widths: Any,
     activations: Any,
+    loss: Any,
     population: Any,
     tiles: Any,
     targets: Any,
@@ -48,43 +53,88 @@ def add_log_losses(
     for t in range(len(tiles)):
         tile, target = tiles[t], address(targets[t])
         for p in range(len(population)):
-            outputs = forward(widths, activations, population[p], tile, scratch)
-            losses = log_loss(outputs, widths[-1], load(target, 1))
-            sums[p] += total(load(target, 0) * losses)
+            outputs = forward(
+                widths, activations, population[p], tile, scratch, scratch
+            )
+            sums[p] += total(weighted_losses(loss, outputs, widths[-1], target))
+
+
+@kernel
+def add_blended_losses(
+    network: Any,
+    loss: Any,
+    members: Any,
+    data: Any,
+    room: Any,
+    own_share: float,
+    sums: Any,
+) -> None:
+    """Add the loss of each member's outputs, blended with the mean of all members'."""
+    (widths, activations), (tiles, targets), (scratch, mean) = network, data, room
+    for t in range(len(tiles)):
+        _mean_outputs(network, members, tiles[t], scratch, address(mean))
+        for p in range(len(members)):
+            outputs = forward(
+                widths, activations, members[p], tiles[t], scratch, scratch
+            )
+            for k in range(len(mean)):
+                others = (1 - own_share) * load(address(mean), k)
+                store(outputs, k, own_share * load(outputs, k) + others)
+            sums[p] += total(
+                ranking_losses(loss, outputs, len(mean), address(targets[t]))
+            )
+
+
+@subroutine
+def _mean_outputs(
+    network: Any, members: Any, tile: Any, scratch: Any, mean: Any
+) -> None:
+    widths, activations = network
+    for p in range(len(members)):
+        outputs = forward(widths, activations, members[p], tile, scratch, scratch)
+        for k in range(widths[-1]):
+            share = load(outputs, k) * (1 / len(members))
+            store(mean, k, load(mean, k) + share if p else share)
 
 
 @kernel
 def write_outputs(
-    widths: Any, activations: Any, population: Any, tiles: Any, scratch: Any, out: Any
+    network: Any, teams: Any, tiles: Any, scratch: Any, mean: Any, out: Any, first: int
 ) -> None:
-    """Write raw outputs with shape (n_networks, n_outputs, n_tiles, LANES)."""
+    """Write each team's mean outputs to ``out[team, output, first + tile]``."""
     for t in range(len(tiles)):
-        for p in range(len(population)):
-            outputs = forward(widths, activations, population[p], tiles[t], scratch)
-            for k in range(widths[-1]):
-                store(address(out[p, k]), t, load(outputs, k))
+        for p in range(len(teams)):
+            _mean_outputs(network, teams[p], tiles[t], scratch, address(mean))
+            for k in range(len(mean)):
+                store(address(out[p, k]), first + t, load(address(mean), k))
 
 
 @kernel
-def write_probabilities(
+def write_predictions(
     widths: Any,
     activations: Any,
-    parameters: Any,
+    members: Any,
     tiles: Any,
+    as_probabilities: bool,
     scratch: Any,
-    odds: Any,
+    results: Any,
     out: Any,
 ) -> None:
-    """Write one network's probabilities to an array of shape (n_rows, n_classes)."""
+    """Write the members' mean outputs, or the probabilities that follow from them."""
+    mean = address(results)
     for t in range(len(tiles)):
-        outputs = forward(widths, activations, parameters, tiles[t], scratch)
-        relative_odds(outputs, widths[-1], address(odds))
-        # Normalised in float64, since metrics check that each row sums to one.
+        _mean_outputs((widths, activations), members, tiles[t], scratch, mean)
+        if as_probabilities:
+            relative_odds(mean, widths[-1], mean)
+
         rows = out[t * LANES : (t + 1) * LANES]
         for i in range(len(rows)):
-            odds_sum = 0.0
-            for k in range(len(odds)):
-                odds_sum += odds[k, i]
-            share = 1.0 / odds_sum
-            for k in range(len(odds)):
-                rows[i, k] = odds[k, i] * share
+            factor = 1.0
+            if as_probabilities:
+                # Normalised in float64, since metrics check that rows sum to one.
+                odds_sum = 0.0
+                for k in range(len(results)):
+                    odds_sum += results[k, i]
+                factor /= odds_sum
+            for k in range(len(results)):
+                rows[i, k] = results[k, i] * factor

@@ -1,4 +1,4 @@
-"""Exponentials and logarithms on vector lanes; Numba's own work on one number."""
+"""Elementary functions on vector lanes; Numba's own work on one number."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from skmeta._utils.simd import floor_log2, fma, low_bits_as_exponent
 _LOG2_E = math.log2(math.e)
 _LN_2 = math.log(2)
 _SQRT_2 = math.sqrt(2)
+_PI_ROUNDED = 3.140625  # Exact in float32, so that multiples of it lose nothing.
 
 # exp(-40) is far below float32's resolution near one, yet its square is not yet a
 # subnormal number, on which many processors crawl.
@@ -64,3 +65,16 @@ def softplus(x: Any) -> Any:
     """Return ``log(1 + exp(x))``, as ``max(x, 0) + log(1 + exp(-abs(x)))``."""
     numerator, denominator = exp_fraction(max(x, 0.0 - x), -1.0)
     return max(0.0, x) + _twice_atanh(numerator / fma(denominator, 2.0, numerator))
+
+
+@subroutine
+def sin(x: Any) -> Any:
+    """Return ``sin(x)``, from its series about the nearest multiple of pi."""
+    x = max(-1e6, min(1e6, x))  # Float32 cannot follow the wave any further out.
+    n = fma(x, 1 / math.pi, _ROUNDER) - _ROUNDER
+    r = fma(n, _PI_ROUNDED - math.pi, fma(n, -_PI_ROUNDED, x))
+    parity = n - 2.0 * (fma(n, 0.5, _ROUNDER) - _ROUNDER)
+    q = r * r
+    tail = -1 / 5040 + q * (1 / 362880 + q * (-1 / 39916800))
+    series = r + r * q * (-1 / 6 + q * (1 / 120 + q * tail))
+    return series * (1.0 - 2.0 * parity * parity)

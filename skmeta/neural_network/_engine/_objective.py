@@ -7,20 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Floats32
-from skmeta._utils.simd import LANES
+from skmeta._utils.simd import aligned_zeros
 from skmeta._utils.threads import Threads
-from skmeta.neural_network._engine._kernels import add_log_losses
-from skmeta.neural_network._engine._network import Network
+from skmeta.neural_network._engine._kernels import add_blended_losses, add_losses
+from skmeta.neural_network._engine._network import LARGEST_TASK, SMALLEST_TASK, Network
 from skmeta.neural_network._engine._rows import TiledRows
 
-# Work is counted in multiply-adds. Less than the first is not worth waking a thread
-# for, and more than the second would keep Ctrl-C waiting.
-_SMALLEST_TASK, _LARGEST_TASK = 1e7, 2e9
-_WORK_PER_NEURON = 8
 
-
-class LogLoss:
-    """Weighted mean cross-entropy plus an L2 penalty, as ``MLPClassifier`` has it.
+class PopulationLoss:
+    """The weighted mean loss plus an L2 penalty, as scikit-learn's MLPs have it.
 
     One thread sums each network's rows in a fixed order, so no value depends on the
     number of threads or on the rest of the population.
@@ -30,7 +25,7 @@ class LogLoss:
     network : Network
         The shape of every candidate.
     rows : TiledRows
-        The data.
+        The data, with their loss.
     alpha : float
         The strength of the penalty, which spares biases.
     threads : Threads
@@ -43,9 +38,7 @@ class LogLoss:
         self._network, self._rows, self._threads = network, rows, threads
         self._penalty = alpha / 2 / rows.effective_size
         self._n_weights = network.n_weights
-        self._work_per_tile = LANES * (
-            self._n_weights + _WORK_PER_NEURON * network.n_neurons
-        )
+        self._work_per_tile = network.work_per_tile
 
     def __call__(self, population: Floats) -> Floats:
         """Return the loss of each row of parameters."""
@@ -60,8 +53,8 @@ class LogLoss:
 
     def _share_out(self, population: Floats32, n_tiles: int) -> list[Floats32]:
         work = len(population) * n_tiles * self._work_per_tile
-        n_threads = min(self._threads.size, math.ceil(work / _SMALLEST_TASK))
-        n_parts = n_threads * math.ceil(work / n_threads / _LARGEST_TASK)
+        n_threads = min(self._threads.size, math.ceil(work / SMALLEST_TASK))
+        n_parts = n_threads * math.ceil(work / n_threads / LARGEST_TASK)
         n_parts = min(n_parts, len(population))
         cuts = [len(population) * part // n_parts for part in range(n_parts + 1)]
         return [population[start:stop] for start, stop in pairwise(cuts)]
@@ -71,5 +64,20 @@ class LogLoss:
     ) -> Floats:
         sums = np.zeros(len(population))
         scratch = self._network.scratch()
-        add_log_losses(*self._network, population, tiles, targets, scratch, sums)
+        add_losses(
+            *self._network, self._rows.loss, population, tiles, targets, scratch, sums
+        )
         return sums
+
+
+def blended_losses(
+    network: Network, team: Floats, rows: TiledRows, own_share: float
+) -> Floats:
+    """Return a loss by which to rank members, each mixed with the team's mean."""
+    team32, sums = network.as_float32(team), np.zeros(len(team))
+    room = network.scratch(), aligned_zeros(network.widths[-1])
+    for data in rows:
+        add_blended_losses(
+            tuple(network), rows.loss, team32, data, room, own_share, sums
+        )
+    return sums

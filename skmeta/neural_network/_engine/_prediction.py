@@ -3,26 +3,35 @@
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Floats32, Table
-from skmeta._utils.simd import LANES, aligned_zeros
+from skmeta._utils.simd import aligned_zeros
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine._blocks import block_slices
-from skmeta.neural_network._engine._kernels import write_outputs, write_probabilities
+from skmeta.neural_network._engine._kernels import write_outputs, write_predictions
 from skmeta.neural_network._engine._network import Network
+from skmeta.neural_network._engine._rows import TiledRows
 from skmeta.neural_network._engine._scaling import Scaling
 
 
-def probabilities(
-    network: Network, parameters: Floats, scaling: Scaling, X: Table, n_jobs: int | None
+def predictions(
+    network: Network,
+    members: Floats,
+    scaling: Scaling,
+    X: Table,
+    *,
+    as_probabilities: bool,
+    n_jobs: int | None = None,
 ) -> Floats:
-    """Return one network's class probabilities, with shape (n_rows, n_classes)."""
-    parameters32 = network.as_float32(parameters)
-    n_classes = max(2, network.widths[-1])
-    result = np.empty((X.shape[0], n_classes))
+    """Return the members' mean outputs or, from those, each class's probability."""
+    members32 = network.as_float32(members)
+    n_columns = max(network.widths[-1], 2 if as_probabilities else 1)
+    result = np.empty((X.shape[0], n_columns))
 
     def predict(block: slice) -> None:
+        room = network.scratch(), aligned_zeros(n_columns)
         tiles = scaling.tiles(X, block)
-        scratch, odds = network.scratch(), aligned_zeros(n_classes)
-        write_probabilities(*network, parameters32, tiles, scratch, odds, result[block])
+        write_predictions(
+            *network, members32, tiles, as_probabilities, *room, result[block]
+        )
 
     blocks = block_slices(*X.shape)
     if len(blocks) == 1:
@@ -33,17 +42,15 @@ def probabilities(
     return result
 
 
-def raw_outputs(
-    network: Network, population: Floats, scaling: Scaling, X: Table
-) -> Floats32:
-    """Return outputs before any link, with shape (n_networks, n_outputs, n_rows)."""
-    population32 = network.as_float32(population)
-    shape = (len(population), network.widths[-1])
-    result = np.empty((*shape, X.shape[0]), dtype=np.float32)
-    for block in block_slices(*X.shape):
-        tiles = scaling.tiles(X, block)
-        outputs = aligned_zeros(*shape, len(tiles))
-        write_outputs(*network, population32, tiles, network.scratch(), outputs)
-        target = result[..., block]
-        target[:] = outputs.reshape(*shape, len(tiles) * LANES)[..., : target.shape[-1]]
-    return result
+def raw_outputs(network: Network, teams: Floats, rows: TiledRows) -> Floats32:
+    """Return each team's mean outputs, with shape (n_teams, n_outputs, n_rows).
+
+    ``teams`` has shape (n_teams, n_members, n_parameters).
+    """
+    teams32, n_outputs = network.as_float32(teams), network.widths[-1]
+    outputs = aligned_zeros(len(teams), n_outputs, rows.n_tiles)
+    room, first = (network.scratch(), aligned_zeros(n_outputs)), 0
+    for tiles, _ in rows:
+        write_outputs(tuple(network), teams32, tiles, *room, outputs, first)
+        first += len(tiles)
+    return outputs.reshape(len(teams), n_outputs, -1)[..., : rows.n_rows]

@@ -1,0 +1,294 @@
+"""What every network estimator shares: reading data, and predicting."""
+
+from abc import ABC, abstractmethod
+from numbers import Integral, Real
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin, is_regressor
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.fitting import VersionedEstimator
+from skmeta._utils.holdout import hold_out
+from skmeta._utils.labels import class_weights, encode_labels, row_weights
+from skmeta._utils.sklearn_api import CallbackSupportMixin, Interval, StrOptions
+from skmeta.neural_network._engine import (
+    LOG_LOSS,
+    Dataset,
+    Network,
+    Scaling,
+    TiledRows,
+    predictions,
+)
+from skmeta.optimize._constraints import RUN_CONSTRAINTS
+from skmeta.optimize._registry import NamedOptimizerMixin
+
+# More held-out rows than this would steer a search no better, only more slowly.
+_ENOUGH_TO_STEER = 8192
+
+
+class Data(NamedTuple):
+    """The rows of a fit. Those without weight are in neither part.
+
+    Attributes
+    ----------
+    dataset : Dataset
+        The features, their scaling and the targets.
+    weights : ndarray
+        Every row's sample weight times its class weight.
+    training, validation : ndarray of int
+        Row numbers. ``validation`` may be empty.
+    size : int
+        The number of distinct rows that have weight.
+    """
+
+    dataset: Dataset
+    weights: Floats
+    training: Integers
+    validation: Integers
+    size: int
+
+    def tiled(self, *parts: Integers) -> TiledRows:
+        """Return the given rows in the form that losses are computed on."""
+        rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return TiledRows(self.dataset, *self.dataset.distinct(rows, self.weights))
+
+
+class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator, ABC):
+    """An estimator whose model is one or more networks of the same shape."""
+
+    cv: Any
+    n_jobs: int | None
+    validation_fraction: float
+    weights_: Floats
+    # Plain tuples of a Network's and a Scaling's arrays, to keep pickles plain.
+    _network: tuple[Any, ...]
+    _scaling: tuple[Any, ...]
+    _split_seed: int
+
+    # As for GroupKFold: groups that a router is given always arrive.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **RUN_CONSTRAINTS,
+        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
+        "cv": ["cv_object"],
+    }
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    @abstractmethod
+    def _encode(self, y: np.ndarray, weights: Floats, resume: bool) -> np.ndarray:
+        """Learn the form of y, and return the targets, a row for each of its rows."""
+
+    @abstractmethod
+    def _loss(self) -> tuple[int, float]:
+        """Return the engine's code of the loss, and its quantile."""
+
+    def _weigh(self, targets: np.ndarray, weights: Floats, rows: Integers) -> Floats:
+        """Return the weights for the loss, learning any factors from the given rows."""
+        return weights
+
+    def _read(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        groups: Any,
+        *,
+        resume: bool = False,
+        hold: bool = True,
+        for_good: bool = False,
+    ) -> Data:
+        """Check the data, learn its scaling and, if ``hold``, split it.
+
+        Rows held out ``for_good`` never reach the model. Others only steer a search,
+        whose result is then trained on all rows.
+        """
+        numeric = is_regressor(self)
+        X, y = validate_data(
+            self,
+            X,
+            y,
+            accept_sparse="csr",
+            multi_output=numeric,
+            y_numeric=numeric,
+            reset=not resume,
+        )
+        check_consistent_length(y, groups)
+        weights = row_weights(sample_weight, y)
+        targets = self._encode(y, weights, resume)
+        training, validation = np.flatnonzero(weights), np.empty(0, dtype=np.intp)
+        dataset = Dataset(
+            X, Scaling.fit(X, training, weights[training]), targets, self._loss()
+        )
+        known, identities = training, np.zeros(len(y), dtype=np.intp)
+        identities[known] = dataset.identities(known)
+        if hold:
+            # Splitting by content ignores row order, and keeps copies together.
+            by_content = groups is None and (
+                self.cv is None or isinstance(self.cv, Integral)
+            )
+            training, validation = self._split(
+                dataset, known, identities if by_content else groups, for_good
+            )
+        if for_good:
+            known = training
+            dataset = dataset._replace(scaling=Scaling.fit(X, known, weights[known]))
+        if not resume:
+            self._scaling = tuple(dataset.scaling)
+
+        weights = self._weigh(targets, weights, known)
+        training, validation = (
+            rows[weights[rows] > 0] for rows in (training, validation)
+        )
+        if len(training) == 0:
+            raise ValueError("The weight of every training row is zero.")
+        if for_good and len(validation) == 0:
+            raise ValueError(
+                "No rows can be held out for validation: that takes a class with at "
+                "least two different rows or groups, of a weight above zero."
+            )
+        return Data(
+            dataset._replace(scaling=Scaling(*self._scaling)),
+            weights,
+            training,
+            validation,
+            int(identities.max()) + 1,
+        )
+
+    def _split(
+        self, dataset: Dataset, rows: Integers, groups: Any, for_good: bool
+    ) -> tuple[Integers, Integers]:
+        strata = (
+            np.zeros(len(dataset.targets), np.intp)
+            if is_regressor(self)
+            else dataset.targets[:, 0]
+        )
+        return hold_out(
+            dataset.X,
+            strata,
+            groups,
+            rows=rows,
+            cv=self.cv,
+            fraction=self.validation_fraction,
+            most=np.inf if for_good else _ENOUGH_TO_STEER,
+            seed=self._split_seed,
+        )
+
+    def _model_attributes(self, network: Network, members: Floats) -> dict[str, Any]:
+        """Return the fitted attributes that describe these networks."""
+        coefs, intercepts = network.side_by_side(members)
+        coefs[0], intercepts[0] = Scaling(*self._scaling).absorb(
+            coefs[0], intercepts[0], self.n_features_in_
+        )
+        return {
+            "_network": tuple(network),
+            "weights_": members,
+            "coefs_": coefs,
+            "intercepts_": intercepts,
+            "hidden_layer_sizes_": tuple(network.widths[1:-1].tolist()),
+            "n_layers_": len(network.widths),
+            "n_outputs_": int(network.widths[-1]),
+        }
+
+    def _predict(self, X: Any, *, as_probabilities: bool) -> Floats:
+        check_is_fitted(self)
+        # The engine looks for NaN as it reads, so a float matrix needs no other check.
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and X.size
+        table = validate_data(
+            self,
+            X,
+            reset=False,
+            skip_check_array=bool(plain),
+            accept_sparse="csr",
+            ensure_all_finite=False,
+        )
+        return predictions(
+            Network(*self._network),
+            self.weights_,
+            Scaling(*self._scaling),
+            table,
+            as_probabilities=as_probabilities,
+            n_jobs=self.n_jobs,
+        )
+
+
+class BaseNetworkClassifier(ClassifierMixin, BaseNetwork):
+    """A network whose outputs are the logits of classes."""
+
+    class_weight: Any
+    classes_: np.ndarray
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **BaseNetwork._parameter_constraints,
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+    }
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Estimate the probability of each class.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to classify.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            Probabilities, in the order of ``classes_``.
+        """
+        return self._predict(X, as_probabilities=True)
+
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        """Return the logarithm of `predict_proba`.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to classify.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            Log-probabilities, none much below -40.
+        """
+        return np.log(self.predict_proba(X))
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict the most probable class.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to classify.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from ``classes_``.
+        """
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def _encode(self, y: np.ndarray, weights: Floats, resume: bool) -> np.ndarray:
+        self.classes_, labels = encode_labels(y, self.classes_ if resume else None)
+        return labels[:, np.newaxis]
+
+    def _loss(self) -> tuple[int, float]:
+        return LOG_LOSS, 0.0
+
+    def _weigh(self, targets: np.ndarray, weights: Floats, rows: Integers) -> Floats:
+        if self.class_weight is None:
+            return weights
+        labels = targets[:, 0]
+        by_class = class_weights(
+            self.class_weight, self.classes_, labels[rows], weights[rows]
+        )
+        return weights * by_class[labels]

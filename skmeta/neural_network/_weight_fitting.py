@@ -1,0 +1,120 @@
+"""Giving weights to the candidates of a structure search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from skmeta._search import Trial
+from skmeta._utils.arrays import Floats
+from skmeta._utils.threads import Threads
+from skmeta.neural_network._engine import Learner, Network, PopulationLoss, TiledRows
+from skmeta.neural_network._structure import Structure, network_of
+from skmeta.neural_network._weight_space import neuron_groups, starting_region
+from skmeta.optimize import Optimizer, Problem
+from skmeta.optimize._run import Run
+
+_BOX = (-5.0, 5.0)
+_STEP_SIZE, _FINAL_STEP_SIZE = 0.05, 0.03
+_STEPS_BETWEEN_CHECKS = 500
+
+
+@dataclass
+class WeightFitter:
+    """Trains any structure on one data set, the same way whenever it is asked.
+
+    Attributes
+    ----------
+    optimizer : Optimizer or None
+        A gradient-free optimiser, or None for Adam.
+    budget, final_budget : int
+        Evaluations, or gradient steps, for a candidate and for its final training.
+    seconds_left : callable
+        Returns the time that training may still take.
+    """
+
+    n_inputs: int
+    n_outputs: int
+    optimizer: Optimizer | None
+    budget: int
+    final_budget: int
+    alpha: float
+    biases: bool
+    seed: int
+    seconds_left: Callable[[], float]
+
+    def network(self, structure: Structure) -> Network:
+        """Return a structure's network."""
+        return network_of(structure, self.n_inputs, self.n_outputs)
+
+    def trial(
+        self, training: TiledRows, validation: TiledRows, structure: Structure
+    ) -> Trial:
+        """Train a candidate briefly, and judge it on the held-out rows."""
+        weights = self._train(structure, training, self.budget, None)
+        judge = PopulationLoss(self.network(structure), validation, 0.0, Threads(1))
+        return Trial(
+            structure, sum(map(len, structure)), judge(weights[np.newaxis])[0], weights
+        )
+
+    def finish(self, rows: TiledRows, trial: Trial) -> Floats:
+        """Train on for much longer, and return the parameters."""
+        network = self.network(trial.candidate)
+        longer = self._train(trial.candidate, rows, self.final_budget, trial.model)
+        # Steep activations can send gradient steps astray.
+        both = np.array([trial.model, longer])
+        losses = PopulationLoss(network, rows, self.alpha, Threads(1))(both)
+        return self.parameters(trial._replace(model=both[int(losses[1] < losses[0])]))
+
+    def parameters(self, trial: Trial) -> Floats:
+        """Return a trial's weights and biases, which are zero if it has none."""
+        n_missing = self.network(trial.candidate).n_parameters - len(trial.model)
+        return np.pad(trial.model, (0, n_missing))
+
+    def _train(
+        self, structure: Structure, rows: TiledRows, budget: int, x0: Floats | None
+    ) -> Floats:
+        network = self.network(structure)
+        size = network.n_parameters if self.biases else network.n_weights
+        # Seeded by the structure, so that neither order nor threads matter.
+        seed = (
+            self.seed,
+            x0 is None,
+            *network.widths.tolist(),
+            *network.activations.tolist(),
+        )
+        first, last = (
+            c[:size]
+            for c in starting_region(
+                network, "auto", _BOX, for_gradients=not self.optimizer
+            )
+        )
+        if self.optimizer is not None and size:
+            problem = Problem(
+                np.full(size, _BOX[0]),
+                np.full(size, _BOX[1]),
+                budget,
+                seed=seed,
+                init_bounds=(first, last),
+                x0=x0,
+                groups=neuron_groups(network)[:size],
+            )
+            loss = PopulationLoss(network, rows, self.alpha, Threads(1))
+            run = Run(
+                self.optimizer, problem, loss, max_time=max(self.seconds_left(), 1e-9)
+            )
+            run.execute()
+            return run.point
+
+        rng = np.random.default_rng(seed)
+        learner = Learner(
+            network, rng.uniform(first, last) if x0 is None else x0, _BOX, rng
+        )
+        schedule = np.minimum(1, np.linspace(2, 0, budget, endpoint=False))
+        schedule *= _STEP_SIZE if x0 is None else _FINAL_STEP_SIZE
+        for start in range(0, budget, _STEPS_BETWEEN_CHECKS):
+            if self.seconds_left() > 0:
+                learner.train(
+                    rows, schedule[start : start + _STEPS_BETWEEN_CHECKS], self.alpha
+                )
+        return learner.parameters

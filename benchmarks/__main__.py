@@ -7,6 +7,9 @@ from pathlib import Path
 from benchmarks._report import publish
 
 BENCHMARKS = [
+    "defaults",
+    "metrics",
+    "structures",
     "accuracy",
     "throughput",
     "shapes",
@@ -28,7 +31,7 @@ def main():
     parser.add_argument(
         "--data",
         type=Path,
-        help="a folder with phoneme.npz and magic.npz; default: fetch from OpenML",
+        help="a folder with the data sets as .npz files; default: fetch from OpenML",
     )
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):

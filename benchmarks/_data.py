@@ -3,19 +3,31 @@
 import numpy as np
 from sklearn.datasets import fetch_openml
 from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-OPENML_IDS = {"Phoneme": 1489, "MAGIC": 1120}
+OPENML_IDS = {"Phoneme": 1489, "MAGIC": 1120, "MNIST5k": 554}
+PAPER_SETS = ["Phoneme", "MAGIC"]
+N_SPLITS = 10
 
 
 def load(name, folder):
     """Return features and class numbers, from a folder or else from OpenML."""
     if folder is not None:
         with np.load(folder / f"{name.lower()}.npz") as archive:
-            return archive["X"], archive["y"]
+            return archive["X"].reshape(len(archive["y"]), -1), archive["y"]
     X, y = fetch_openml(data_id=OPENML_IDS[name], return_X_y=True, as_frame=False)
+    if name == "MNIST5k":
+        X, _, y, _ = train_test_split(X, y, train_size=5000, stratify=y, random_state=0)
     return X.astype(float), np.unique(y, return_inverse=True)[1]
 
 
 def split(X, y, seed):
     """Return X_train, X_test, y_train, y_test of a stratified 70/30 split."""
-    return train_test_split(X, y, test_size=0.3, stratify=y, random_state=seed)
+    strata = None if y.dtype.kind == "f" else y
+    return train_test_split(X, y, test_size=0.3, stratify=strata, random_state=seed)
+
+
+def scaled(model):
+    """Put a scaler before a model."""
+    return make_pipeline(StandardScaler(), model)

@@ -9,7 +9,13 @@ import numpy as np
 
 from benchmarks._report import best_seconds
 from skmeta._utils.threads import Threads
-from skmeta.neural_network._engine import LogLoss, Scaling, TiledRows
+from skmeta.neural_network._engine import (
+    LOG_LOSS,
+    Dataset,
+    PopulationLoss,
+    Scaling,
+    TiledRows,
+)
 from skmeta.neural_network._weight_space import make_network
 
 ALPHA = 0.01
@@ -30,16 +36,19 @@ class Case:
         shape = (n_candidates, self.network.n_parameters)
         self.population = np.random.default_rng(0).uniform(-1, 1, shape)
         everyone, ones = np.arange(len(y)), np.ones(len(y))
-        self._rows = TiledRows(X, everyone, y, ones, Scaling.fit(X, everyone, ones))
+        dataset = Dataset(
+            X, Scaling.fit(X, everyone, ones), y[:, None], (LOG_LOSS, 0.0)
+        )
+        self._rows = TiledRows(dataset, everyone, ones)
         with Threads(1) as threads:
-            self._losses = LogLoss(self.network, self._rows, ALPHA, threads)(
+            self._losses = PopulationLoss(self.network, self._rows, ALPHA, threads)(
                 self.population
             )
 
     def time_skmeta(self, n_jobs):
         """Return our seconds per candidate."""
         with Threads(n_jobs) as threads:
-            loss = LogLoss(self.network, self._rows, ALPHA, threads)
+            loss = PopulationLoss(self.network, self._rows, ALPHA, threads)
             return best_seconds(loss, self.population) / len(self.population)
 
     def time_jax(self):

@@ -13,7 +13,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 
 def seconds(function, *args):
     """Time one call, once other libraries' threads have stopped spinning."""
-    time.sleep(0.2)
+    time.sleep(0.15)
     started = time.perf_counter()
     function(*args)
     return time.perf_counter() - started

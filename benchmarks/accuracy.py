@@ -6,15 +6,11 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from benchmarks._data import OPENML_IDS, load, split
+from benchmarks._data import N_SPLITS, PAPER_SETS, load, scaled, split
 from benchmarks._report import seconds, table
 from skmeta import MetaheuristicMLPClassifier
-
-N_SPLITS = 10
 
 
 def compare(make_models, folder):
@@ -24,7 +20,7 @@ def compare(make_models, folder):
     that a slow spell of the machine falls on all of them.
     """
     rows = {}
-    for data_name in OPENML_IDS:
+    for data_name in PAPER_SETS:
         X, y = load(data_name, folder)
         results = {}
         for seed in range(N_SPLITS):
@@ -48,10 +44,6 @@ def compare(make_models, folder):
     return list(rows.values())
 
 
-def _scaled(model):
-    return make_pipeline(StandardScaler(), model)
-
-
 def _models(seed):
     shared = {"n_jobs": 2, "random_state": seed}
     return {
@@ -62,9 +54,9 @@ def _models(seed):
             optimizer="de_pso", **shared
         ),
         "skmeta, `as_published()`": MetaheuristicMLPClassifier.as_published(**shared),
-        "`MLPClassifier`": _scaled(MLPClassifier(random_state=seed)),
-        "`SVC`": _scaled(SVC()),
-        "`LogisticRegression`": _scaled(LogisticRegression()),
+        "`MLPClassifier`": scaled(MLPClassifier(random_state=seed)),
+        "`SVC`": scaled(SVC()),
+        "`LogisticRegression`": scaled(LogisticRegression()),
     }
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import product
 
 from benchmarks._report import best_seconds, seconds, table
 
@@ -23,9 +24,9 @@ import psutil
 from skmeta import MetaheuristicMLPClassifier
 X = np.random.default_rng(0).standard_normal((1_000_000, 20), dtype="{dtype}")
 y = (X[:, 0] > 0).astype(int)
-MetaheuristicMLPClassifier(max_evals=300).fit(X[:100], y[:100])
+MetaheuristicMLPClassifier(optimizer="{optimizer}", max_evals=300).fit(X[:100], y[:100])
 before = psutil.Process().memory_info().rss
-MetaheuristicMLPClassifier(max_evals=600, n_jobs=2).fit(X, y)
+MetaheuristicMLPClassifier(optimizer="{optimizer}", max_evals=600, n_jobs=2).fit(X, y)
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print((int(peak.split()[1]) * 1024 - before) / X.nbytes)
 """
@@ -47,8 +48,8 @@ def run(_folder):
             "The same with `MLPClassifier`": best_seconds(python, THEIRS, spend=6),
         }
         results = {label: f"{duration:.2f} s" for label, duration in times.items()}
-        for dtype in ("float64", "float32"):
-            ratio = float(python(LARGE_FIT.format(dtype=dtype)))
-            label = f"Peak memory added by a fit on 1,000,000 x 20 {dtype}"
+        for optimizer, dtype in product(["memetic", "de_pso"], ["float64", "float32"]):
+            ratio = float(python(LARGE_FIT.format(optimizer=optimizer, dtype=dtype)))
+            label = f"Peak memory added by `{optimizer}` on 1,000,000 x 20 {dtype}"
             results[label] = f"{ratio:.2f} x the data"
     return table([{"": label, "Result": value} for label, value in results.items()])

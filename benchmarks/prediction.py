@@ -29,7 +29,9 @@ def run(_folder):
         if form is pd.DataFrame and network != NETWORKS[0]:
             continue
         X, y = form(rng.normal(size=(100_000, n_features))), np.arange(200) % n_classes
-        ours = MetaheuristicMLPClassifier(layers, activation, max_evals=200, n_jobs=2)
+        ours = MetaheuristicMLPClassifier(
+            layers, activation, optimizer="de", max_evals=200, n_jobs=2
+        )
         ours.fit(X[:200], y)
         theirs = MLPClassifier(layers, activation).partial_fit(
             X[:200], y, classes=ours.classes_

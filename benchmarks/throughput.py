@@ -5,7 +5,7 @@ import statistics
 from metaperceptron import MhaMlpClassifier
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks._data import OPENML_IDS, load, split
+from benchmarks._data import PAPER_SETS, load, split
 from benchmarks._losses import Case
 from benchmarks._report import seconds, table, versions
 from skmeta import MetaheuristicMLPClassifier
@@ -43,7 +43,7 @@ def _metaperceptron(X, y):
 def run(folder):
     """Return the table."""
     columns = {}
-    for name in OPENML_IDS:
+    for name in PAPER_SETS:
         X, X_test, y, y_test = split(*load(name, folder), seed=0)
         scaler = StandardScaler().fit(X)
         X, X_test = scaler.transform(X), scaler.transform(X_test)

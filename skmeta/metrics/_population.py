@@ -120,7 +120,8 @@ class RankingMetric:
         self._weights = np.c_[labels != positive, labels == positive] * weights[:, None]
         if not self._weights.any(axis=0).all():
             raise ValueError(
-                "This metric needs rows of both classes, with some weight."
+                "This metric needs both classes among the training rows, and among "
+                "any that are held out for early stopping."
             )
 
     def __call__(self, outputs: Floats32) -> Floats:

@@ -175,8 +175,8 @@ def positive_class(classes: np.ndarray, pos_label: Any) -> int:
     if pos_label not in names:
         raise ValueError(
             f"The positive class is ambiguous: the classes are {names}, and "
-            f"pos_label is {pos_label!r}. Name one, as in "
-            f"make_scorer(f1_score, pos_label={names[1]!r})."
+            f"pos_label is {pos_label!r}. Name it where the scorer is made, as in "
+            f"make_scorer(metric, pos_label={names[1]!r})."
         )
     return names.index(pos_label)
 
@@ -204,7 +204,8 @@ def cost_table(
     expected = (len(true) if matrix is None else len(names), len(names))
     if given.shape != expected:
         raise ValueError(
-            f"For the classes {names}, costs must have shape {expected}. Got "
-            f"{given.shape}. If a class may be absent from some rows, pass labels."
+            f"For the classes {names}, costs must have a column per class, and a "
+            f"matrix a row per class too. Got {given.shape[-1]} columns. If a class "
+            "may be absent from some rows, pass labels."
         )
     return (given if matrix is None else given[order[true]])[:, order]

@@ -37,8 +37,8 @@ class Data(NamedTuple):
     ----------
     dataset : Dataset
         The features, their scaling and the targets.
-    weights : ndarray
-        Every row's sample weight times its class weight.
+    sample_weights, weights : ndarray
+        Every row's sample weight, and that times its class weight, for the loss.
     training, validation : ndarray of int
         Row numbers. ``validation`` may be empty.
     size : int
@@ -46,6 +46,7 @@ class Data(NamedTuple):
     """
 
     dataset: Dataset
+    sample_weights: Floats
     weights: Floats
     training: Integers
     validation: Integers
@@ -84,8 +85,10 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
         return tags
 
     @abstractmethod
-    def _encode(self, y: np.ndarray, weights: Floats, resume: bool) -> np.ndarray:
-        """Learn the form of y, and return the targets, a row for each of its rows."""
+    def _encode(
+        self, y: np.ndarray, weights: Floats, rows: Integers, resume: bool
+    ) -> np.ndarray:
+        """Learn the form of y from the given rows, and return every row's targets."""
 
     @abstractmethod
     def _loss(self) -> tuple[int, float]:
@@ -123,8 +126,8 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
         )
         check_consistent_length(y, groups)
         weights = row_weights(sample_weight, y)
-        targets = self._encode(y, weights, resume)
         training, validation = np.flatnonzero(weights), np.empty(0, dtype=np.intp)
+        targets = self._encode(y, weights, training, resume)
         dataset = Dataset(
             X, Scaling.fit(X, training, weights[training]), targets, self._loss()
         )
@@ -140,23 +143,28 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
             )
         if for_good:
             known = training
-            dataset = dataset._replace(scaling=Scaling.fit(X, known, weights[known]))
+            targets = self._encode(y, weights, known, resume)
+            scaling = Scaling.fit(X, known, weights[known])
+            dataset = Dataset(X, scaling, targets, self._loss())
         if not resume:
             self._scaling = tuple(dataset.scaling)
 
-        weights = self._weigh(targets, weights, known)
+        sample_weights, weights = weights, self._weigh(targets, weights, known)
         training, validation = (
             rows[weights[rows] > 0] for rows in (training, validation)
         )
         if len(training) == 0:
             raise ValueError("The weight of every training row is zero.")
-        if for_good and len(validation) == 0:
+        # Where each class is a single row, a search has only those to steer by.
+        steerable = groups is None and self.cv is None and not for_good
+        if hold and len(validation) == 0 and not steerable:
             raise ValueError(
                 "No rows can be held out for validation: that takes a class with at "
                 "least two different rows or groups, of a weight above zero."
             )
         return Data(
             dataset._replace(scaling=Scaling(*self._scaling)),
+            sample_weights,
             weights,
             training,
             validation,
@@ -277,7 +285,9 @@ class BaseNetworkClassifier(ClassifierMixin, BaseNetwork):
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
-    def _encode(self, y: np.ndarray, weights: Floats, resume: bool) -> np.ndarray:
+    def _encode(
+        self, y: np.ndarray, weights: Floats, rows: Integers, resume: bool
+    ) -> np.ndarray:
         self.classes_, labels = encode_labels(y, self.classes_ if resume else None)
         return labels[:, np.newaxis]
 

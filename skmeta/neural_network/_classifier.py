@@ -23,7 +23,8 @@ class MetaheuristicMLPClassifier(BaseNetworkClassifier, BaseMLP):
     ----------
     $parameters
     class_weight : dict or "balanced", default=None
-        A weight for each class, which multiplies ``sample_weight``.
+        A weight for each class, which multiplies ``sample_weight`` in the loss. It does
+        not change ``scoring``.
     binary_output : {"logistic", "softmax"}, default="logistic"
         Whether two classes get one logistic output, or two softmax outputs.
 
@@ -46,8 +47,6 @@ class MetaheuristicMLPClassifier(BaseNetworkClassifier, BaseMLP):
     >>> model.score(X_test, y_test) > 0.9
     True
     """
-
-    __metadata_request__fit: ClassVar[dict[str, bool]] = {"costs": True}
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseNetworkClassifier._parameter_constraints,

@@ -16,7 +16,7 @@ from skmeta._utils.threads import Threads
 from skmeta.metrics._population import RankingMetric, population_metric
 from skmeta.neural_network._base import Data
 from skmeta.neural_network._engine import Network, TiledRows, raw_outputs
-from skmeta.optimize._function import UserFunction
+from skmeta.optimize._function import UserFunction, attempt
 
 _OUTPUTS_PER_TASK = 2**17
 
@@ -53,7 +53,7 @@ class TeamScorer:
         threads: Threads,
     ) -> None:
         self._network, self._threads = network, threads
-        self._weights = data.weights[rows]
+        self._weights = data.sample_weights[rows]
         self._tiled = TiledRows(data.dataset, rows, self._weights)
         self._classes, self._labels = given["classes"], data.dataset.targets[rows, 0]
         costs = None if given["costs"] is None else np.asarray(given["costs"])[rows]
@@ -69,6 +69,7 @@ class TeamScorer:
             ):
                 return scorer(as_estimator(team), X, y, **weighting)
 
+        self._score_slowly = score_slowly
         self.failures = UserFunction(score_slowly, vectorized=False, parallel=None)
         if self.metric is None:
             X, y = take_rows(given["X"], rows), take_rows(given["y"], rows)
@@ -83,6 +84,16 @@ class TeamScorer:
         return self._in_chunks(
             lambda part: raw_outputs(self._network, part, self._tiled), teams
         )
+
+    def try_out(self) -> None:
+        """Raise now if the scorer raises for each of a few random networks."""
+        if self.metric is None:
+            teams = np.random.default_rng(0).uniform(
+                -1, 1, (3, 1, self._network.n_parameters)
+            )
+            outcomes = [attempt(self._score_slowly, team) for team in teams]
+            if all(isinstance(outcome, Exception) for outcome in outcomes):
+                raise ValueError(f"scoring raised {outcomes[0]!r}.") from outcomes[0]
 
     def shifted(self, team: Floats) -> Callable[[Floats], Floats]:
         """Return a function that scores the team under shifts of its output biases."""

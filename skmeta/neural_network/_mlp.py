@@ -5,6 +5,7 @@ import functools
 import inspect
 import string
 import textwrap
+import warnings
 from abc import abstractmethod
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -14,8 +15,9 @@ from sklearn.utils import check_consistent_length, indexable
 
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import draw_seed
-from skmeta._utils.sklearn_api import StrOptions, check_parameters
+from skmeta._utils.sklearn_api import StrOptions, check_parameters, scorer_parts
 from skmeta._utils.threads import Threads
+from skmeta.metrics import mean_cost
 from skmeta.neural_network._base import BaseNetwork, Data
 from skmeta.neural_network._engine import Network
 from skmeta.neural_network._memetic import Memetic, first_genes, make_network_optimizer
@@ -260,6 +262,13 @@ class BaseMLP(BaseNetwork):
     def _scorer_factory(
         self, network: Network, data: Data, X: Any, y: Any, costs: Any, threads: Threads
     ) -> Any:
+        parts = scorer_parts(self.scoring)
+        if costs is not None and (
+            parts.function is not mean_cost or parts.options.get("matrix") is not None
+        ):
+            warnings.warn(
+                "costs has no effect unless scoring=cost_scorer().", stacklevel=6
+            )
         if self.scoring is None:
             return None
         check_consistent_length(y, costs)
@@ -283,9 +292,7 @@ class BaseMLP(BaseNetwork):
             as_estimator=as_estimator,
             threads=threads,
         )
-        factory(
-            data.training
-        )  # A scorer that cannot work should say so before training.
+        factory(data.training).try_out()
         return factory
 
     def _search(
@@ -334,8 +341,11 @@ class BaseMLP(BaseNetwork):
         alpha = None if self.alpha == "auto" else self.alpha
         team, self._genes, run = trainer.teach(settings, n_lessons, alpha, team, genes)
         left = given and given - run.n_evals
-        if trainer.scorer_on and left != 0 and not trainer.session.stopped:
-            return trainer.refine(team, left)
+        if trainer.scorer_on and left != 0:
+            # After a callback's stop the team is still scored, and given its threshold.
+            stopped = trainer.session.stopped
+            team, run = trainer.refine(team, 1 if stopped else left)
+            run.stop_reason = "callback" if stopped else run.stop_reason
         return team, run
 
     def _curves(self, run: Run) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from skmeta._utils.arrays import Floats
+from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.fitting import all_or_nothing
 from skmeta._utils.sklearn_api import Interval, StrOptions, with_callbacks
 from skmeta.neural_network._engine import PINBALL, SQUARED_ERROR, Network, Scaling
@@ -146,11 +146,12 @@ class MetaheuristicMLPRegressor(MultiOutputMixin, RegressorMixin, BaseMLP):
         values += self._means
         return values[:, 0] if values.shape[1] == 1 else values
 
-    def _encode(self, y: np.ndarray, weights: Floats, resume: bool) -> np.ndarray:
+    def _encode(
+        self, y: np.ndarray, weights: Floats, rows: Integers, resume: bool
+    ) -> np.ndarray:
         values = np.asarray(y, dtype=float).reshape(len(y), -1)
         if not resume:
             # A constant target gets a deviation of zero, and so is predicted exactly.
-            rows = np.flatnonzero(weights)
             varying, means, factors = Scaling.fit(values, rows, weights[rows])
             self._means, self._deviations = (
                 values[rows[0]].copy(),

@@ -84,22 +84,24 @@ def write_formula(
     features: list[str],
     classes: list[Any],
     digits: int,
+    first_digits: int,
 ) -> str:
     """Write a network as one line for each neuron."""
 
     def total(weights: Floats, bias: float, inputs: list[str]) -> str:
+        precision = first_digits if inputs is names else digits
         terms = [
             (w, f" * {name}") for w, name in zip(weights, inputs, strict=True) if w
         ]
         text = "".join(
-            f" {'-' if w < 0 else '+'} {abs(w):.{digits}g}{factor}"
+            f" {'-' if w < 0 else '+'} {abs(w):.{precision}g}{factor}"
             for w, factor in [*terms, *[(bias, "")] * bool(bias or not terms)]
         )
         return text[3:] if text[1] == "+" else "-" + text[3:]
 
     # A name is quoted unless it can only be read as itself.
     taken = {*_NAMES.values(), "x", "softmax"}
-    inputs = [
+    inputs = names = [
         name
         if name.isidentifier()
         and name not in taken

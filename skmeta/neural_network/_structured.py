@@ -2,10 +2,12 @@
 
 import copy
 import functools
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from skmeta._search import Trial, Trials
@@ -323,7 +325,8 @@ class CobraStructuredANN(BaseNetworkClassifier):
         Parameters
         ----------
         digits : int, default=4
-            The significant digits of each number.
+            The significant digits of each number. The first layer gets more if a
+            feature lies far from zero for its spread.
 
         Returns
         -------
@@ -332,11 +335,20 @@ class CobraStructuredANN(BaseNetworkClassifier):
             whose name is no plain word is written as ``x['its name']``.
         """
         check_is_fitted(self)
+        check_scalar(digits, "digits", Integral, min_val=1)
+        # A feature far from zero cancels against the bias, and digits are lost with it.
+        _, means, factors = self._scaling
+        n_lost = int(np.log10(np.abs(means * factors).max(initial=1)) + 0.5)
         numbered = [f"x{k}" for k in range(self.n_features_in_)]
         features = list(getattr(self, "feature_names_in_", numbered))
         layers = list(zip(self.coefs_, self.intercepts_, strict=True))
         return write_formula(
-            layers, self.structure_, features, self.classes_.tolist(), digits
+            layers,
+            self.structure_,
+            features,
+            self.classes_.tolist(),
+            digits,
+            digits + n_lost,
         )
 
     def _ends(self) -> tuple[int, int]:

@@ -113,7 +113,7 @@ class WeightFitter:
         schedule = np.minimum(1, np.linspace(2, 0, budget, endpoint=False))
         schedule *= _STEP_SIZE if x0 is None else _FINAL_STEP_SIZE
         for start in range(0, budget, _STEPS_BETWEEN_CHECKS):
-            if self.seconds_left() > 0:
+            if self.seconds_left() > 0 or (start == 0 and x0 is None):
                 learner.train(
                     rows, schedule[start : start + _STEPS_BETWEEN_CHECKS], self.alpha
                 )

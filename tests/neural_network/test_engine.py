@@ -263,7 +263,7 @@ def test_wrong_parameter_count_is_refused():
 @given(st.integers(0, 2**32), st.integers(-250, 250), st.sampled_from([0, 1e6]))
 def test_scaling_matches_weighted_moments(seed, exponent, offset):
     rng = np.random.default_rng(seed)
-    Z, weights = rng.exponential(size=(40, 2)), rng.uniform(0.1, 2, 40)
+    Z, weights = rng.exponential(size=(40, 2)), rng.uniform(1, 20, 40)
     X = np.insert((Z + offset) * 10.0**exponent, 1, 0.1, axis=1)
     X[::2, 1] = 0.3 - 0.2  # Constant but for rounding.
     scaling = Scaling.fit(X, np.arange(40), weights)

@@ -137,3 +137,20 @@ def test_linear_quantiles_match_scikit_learns(optimizer, loss, quantile):
     np.testing.assert_allclose(
         ours.fit(x, target).predict(x), theirs.predict(x), atol=12
     )
+
+
+def test_groups_that_leave_nothing_to_steer_by_are_refused():
+    with pytest.raises(ValueError, match="No rows can be held out"):
+        classifier().fit(X, y, groups=y)
+
+
+def test_held_out_targets_do_not_set_the_scale():
+    held = np.arange(300) >= 200
+    model = regressor(
+        early_stopping=True,
+        cv=PredefinedSplit(held - 1),
+        optimizer=Memetic(1),
+        max_evals=1,
+    )
+    first, second = (model.fit(X, X[:, 0] + k * held).predict(X) for k in (0, 99))
+    np.testing.assert_array_equal(first, second)

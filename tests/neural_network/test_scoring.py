@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.callback import FitCallback
 from sklearn.datasets import load_iris, make_classification
 from sklearn.metrics import f1_score, get_scorer, log_loss, make_scorer, recall_score
 
@@ -112,3 +113,34 @@ def test_ambiguous_positive_class(scoring):
 def test_scorer_that_always_fails_gives_its_cause():
     with pytest.raises(ValueError, match="scoring raised ZeroDivisionError"):
         fit(lambda *_: 1 / 0, max_evals=20)
+
+
+def test_class_weight_leaves_the_metric_alone():
+    scorer = cost_scorer([[0, 1], [9, 0]])
+    model = fit(scorer, class_weight="balanced")
+    assert model.best_score_ == pytest.approx(scorer(model, X, y))
+
+
+def test_stop_by_a_callback_still_sets_the_threshold():
+    class Stop(FitCallback):
+        def setup(self, estimator, context):
+            pass
+
+        teardown = on_fit_task_begin = setup
+
+        def on_fit_task_end(self, estimator, context):
+            return True
+
+    model = MetaheuristicMLPClassifier(
+        scoring=recall_at_fpr_scorer(0.2), random_state=0
+    )
+    flagged = model.set_callbacks(Stop()).fit(X, y).predict(X)
+    assert (flagged[y == 0].mean(), model.stop_reason_) == (
+        pytest.approx(0.2, abs=0.01),
+        "callback",
+    )
+
+
+def test_unused_costs_warn():
+    with pytest.warns(UserWarning, match="costs has no effect"):
+        fit(None, fit_params={"costs": y}, max_evals=1)

@@ -129,3 +129,18 @@ def test_published_network_has_no_biases_and_bounded_weights():
     n_biases = sum(fitted.hidden_layer_sizes_) + 1
     assert not fitted.weights_[0, -n_biases:].any()
     assert 0 < np.abs(fitted.weights_).max() <= 5
+
+
+def test_formula_keeps_its_digits_for_features_far_from_zero():
+    fitted = CobraStructuredANN(**QUICK).fit(48.85 + X / 200, y)
+    for row in 48.85 + X[:20] / 200:
+        scope = FUNCTIONS | {"P": {}, "x0": row[0], "x1": row[1]}
+        exec(fitted.formula(), scope)
+        assert scope["P"][1] == pytest.approx(
+            fitted.predict_proba([row])[0, 1], abs=0.01
+        )
+
+
+def test_deadline_never_leaves_untrained_weights():
+    fitted = CobraStructuredANN(1, 5, max_time=1e-9, random_state=0).fit(X, X[:, 0] > 0)
+    assert fitted.score(X, X[:, 0] > 0) > 0.9

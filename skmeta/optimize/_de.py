@@ -55,34 +55,43 @@ class DifferentialEvolution(Optimizer):
 class _Differential(Population):
     def move(self) -> Steps:
         x, n = self.points, len(self)
-        r1, r2, r3 = distinct_others(self.rng, n, [n, n, n])
-        mutants = x[r2]
-        mutants -= x[r3]
-        mutants *= self.settings.differential_weight
-        mutants += x[r1]
+        mutants, partners = np.empty_like(x), distinct_others(self.rng, n, [n, n, n])
+        _mutate(x, partners, float(self.settings.differential_weight), mutants)
         trials = cross(self.problem, x, mutants, self.settings.crossover_rate)
         values = yield from self.evaluate(trials)
         self.accept(values <= self.values, trials, values)
 
 
+@kernel
+def _mutate(x: Any, partners: Any, F: float, mutants: Any) -> None:
+    # Compiled, since NumPy would copy the population three times over.
+    for i in range(len(x)):
+        r1, r2, r3 = partners[0, i], partners[1, i], partners[2, i]
+        for j in range(x.shape[1]):
+            mutants[i, j] = x[r1, j] + F * (x[r2, j] - x[r3, j])
+
+
 def distinct_others(
     rng: np.random.Generator, n_members: int, pool_sizes: list[int]
-) -> list[Integers]:
+) -> Integers:
     """For each member draw one number per pool, unlike its own and each other.
 
     Pool k is ``range(pool_sizes[k])``, and pools may not shrink.
     """
-    taken = [np.arange(n_members)]  # Kept in rising order for each member.
-    draws = []
-    for size in pool_sizes:
-        draw = (rng.random(n_members) * (size - len(taken))).astype(np.intp)
-        for number in taken:
-            draw += draw >= number
-        draws.append(draw)
-        for k, number in enumerate(taken):
-            taken[k], draw = np.minimum(number, draw), np.maximum(number, draw)
-        taken.append(draw)
+    n_free = np.array([[size - 1 - k] for k, size in enumerate(pool_sizes)])
+    draws = (rng.random((len(n_free), n_members)) * n_free).astype(np.intp)
+    _step_over_taken(draws)
     return draws
+
+
+@kernel
+def _step_over_taken(draws: Any) -> None:
+    """Turn each place among the numbers still free into the number itself."""
+    for i in range(draws.shape[1]):
+        for k in range(len(draws) - 1, -1, -1):
+            for earlier in range(k - 1, -1, -1):
+                draws[k, i] += draws[k, i] >= draws[earlier, i]
+            draws[k, i] += draws[k, i] >= i
 
 
 def cross(

@@ -11,6 +11,7 @@ from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import require_memory
 from skmeta.optimize._base import Optimizer
 from skmeta.optimize._memo import Memo
+from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._progress import progress_bar
 
@@ -186,6 +187,8 @@ class Run:
         return values
 
     def _ask(self) -> Floats:
+        if isinstance(self._search, Population):
+            return self._search.ask()  # Ours need no checks, which would cost a tenth.
         points = np.asarray(self._search.ask(), dtype=float)
         if points.shape[1:] != (self.problem.n_dims,) or len(points) == 0:
             raise ValueError(

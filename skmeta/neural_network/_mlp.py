@@ -209,11 +209,6 @@ class BaseMLP(BaseNetwork):
             for_good=self.early_stopping,
         )
         network = self._shape(data, memetic, resume)
-        check_memory(
-            optimizer,
-            network.n_parameters,
-            10**9 if self.max_evals == "auto" else self.max_evals,
-        )
         with Threads(self.n_jobs) as threads:
             trainer = Trainer(
                 network,
@@ -298,17 +293,15 @@ class BaseMLP(BaseNetwork):
     def _search(
         self, trainer: Trainer, optimizer: Any, resume: bool
     ) -> tuple[Floats, Run]:
-        network, x0 = trainer.network, None
+        network, x0, max_evals = trainer.network, None, self.max_evals
+        if max_evals == "auto":
+            max_evals = optimizer.usual_budget(network.n_parameters)
+        check_memory(optimizer, network.n_parameters, max_evals)
         first, last = starting_region(network, self.init_bounds, trainer.box)
         if resume:
             x0 = np.clip(self.weights_, *trainer.box)
             radius = _WARM_START_SPREAD * (last - first) / 2
             first, last = x0[0] - radius, x0[0] + radius
-        max_evals = (
-            optimizer.usual_budget(network.n_parameters)
-            if self.max_evals == "auto"
-            else self.max_evals
-        )
         alpha = 0.1 if self.alpha == "auto" else self.alpha
         self._genes = None
         return trainer.search(optimizer, max_evals, alpha, (first, last), x0)
@@ -317,6 +310,7 @@ class BaseMLP(BaseNetwork):
         self, trainer: Trainer, settings: Any, resume: bool
     ) -> tuple[Floats, Run]:
         network, data = trainer.network, trainer.data
+        check_memory(settings, network.n_parameters, max_evals=1)
         if resume:
             # The held-out rows have been trained on, so the evolved settings stand.
             team = self.weights_

@@ -312,3 +312,10 @@ def test_overflow_of_every_network_is_an_error():
     model.set_params(weight_bounds=(-1e30, 1e30), init_bounds=(1e29, 1e30))
     with pytest.raises(ValueError, match="all 50 networks overflowed"):
         model.fit(X, y)
+
+
+def test_memory_is_judged_by_the_real_default_budget():
+    # On an endless budget, L-SHADE's population here would take over 100 GiB.
+    wide = np.random.default_rng(0).normal(size=(6, 1000))
+    model = make(optimizer="auto", max_evals="auto", max_time=0.01)
+    assert model.fit(wide, [0, 1] * 3).n_evals_ > 0

@@ -24,6 +24,11 @@ from skmeta.metrics._scorers import (
 )
 
 
+def second_class_logits(outputs: Floats32) -> Floats32:
+    """Return the logits of the second of two classes, from one candidate's outputs."""
+    return outputs[0] if len(outputs) == 1 else outputs[1] - outputs[0]
+
+
 def _ratio(above: Floats, below: Floats) -> Floats:
     return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
 
@@ -143,7 +148,7 @@ class RankingMetric:
         return true[_points_within(false, np.asarray(self.rates))].mean() / true[-1]
 
     def _scores(self, outputs: Floats32) -> Floats32:
-        logits = outputs[0] if len(outputs) == 1 else outputs[1] - outputs[0]
+        logits = second_class_logits(outputs)
         return logits if self._positive else -logits
 
     def _curve(self, scores: Floats32) -> tuple[Floats, Floats]:

@@ -17,6 +17,7 @@ from skmeta.neural_network._engine import (
     PopulationLoss,
     TiledRows,
     blended_losses,
+    hold_then_fade,
 )
 from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._base import SteppedSearch, Steps
@@ -25,7 +26,7 @@ from skmeta.optimize._registry import make_optimizer
 
 STEPS_PER_LESSON = 50
 # Steps shrink through a lesson, so that a member is judged at rest.
-LESSON = np.minimum(1, np.linspace(2, 0, STEPS_PER_LESSON, endpoint=False))
+LESSON = hold_then_fade(STEPS_PER_LESSON)
 
 # Genes are logarithms of the penalty and of the step size.
 _LOWEST_GENES, _HIGHEST_GENES = np.log([1e-4, 1e-2]), np.log([1e3, 6e-2])

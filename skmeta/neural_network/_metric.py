@@ -13,7 +13,11 @@ from sklearn.exceptions import UndefinedMetricWarning
 from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.sklearn_api import take_rows
 from skmeta._utils.threads import Threads
-from skmeta.metrics._population import RankingMetric, population_metric
+from skmeta.metrics._population import (
+    RankingMetric,
+    population_metric,
+    second_class_logits,
+)
 from skmeta.neural_network._base import Data
 from skmeta.neural_network._engine import Network, TiledRows, raw_outputs
 from skmeta.optimize._function import UserFunction, attempt
@@ -119,7 +123,7 @@ class TeamScorer:
         if self.metric is not None and not isinstance(self.metric, RankingMetric):
             return team
         outputs = raw_outputs(self._network, team[np.newaxis], self._tiled)[0]
-        logits = outputs[0] if len(outputs) == 1 else outputs[1] - outputs[0]
+        logits = second_class_logits(outputs)
         scale, shift = (
             _platt(logits.astype(float), self._labels, self._weights)
             if rescaled

@@ -150,7 +150,7 @@ class Trainer:
         self, school: School, members: Integers, rows: Any, n_lessons: int, until: float
     ) -> None:
         """Train on, with steps that shrink to nothing as lessons or time run out."""
-        begun, done = self.session.elapsed_share, 0.0
+        begun = self.session.elapsed_share
         for lesson in range(n_lessons):
             late = (self.session.elapsed_share - begun) / max(until - begun, 1e-9)
             if begun >= until or late >= 1:

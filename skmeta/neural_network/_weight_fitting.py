@@ -8,7 +8,13 @@ import numpy as np
 from skmeta._search import Trial
 from skmeta._utils.arrays import Floats
 from skmeta._utils.threads import Threads
-from skmeta.neural_network._engine import Learner, Network, PopulationLoss, TiledRows
+from skmeta.neural_network._engine import (
+    Learner,
+    Network,
+    PopulationLoss,
+    TiledRows,
+    hold_then_fade,
+)
 from skmeta.neural_network._structure import Structure, network_of
 from skmeta.neural_network._weight_space import neuron_groups, starting_region
 from skmeta.optimize import Optimizer, Problem
@@ -110,7 +116,7 @@ class WeightFitter:
         learner = Learner(
             network, rng.uniform(first, last) if x0 is None else x0, _BOX, rng
         )
-        schedule = np.minimum(1, np.linspace(2, 0, budget, endpoint=False))
+        schedule = hold_then_fade(budget)
         schedule *= _STEP_SIZE if x0 is None else _FINAL_STEP_SIZE
         for start in range(0, budget, _STEPS_BETWEEN_CHECKS):
             if self.seconds_left() > 0 or (start == 0 and x0 is None):

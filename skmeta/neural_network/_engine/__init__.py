@@ -6,7 +6,7 @@ and the loss without leaving the processor's fastest cache.
 """
 
 from skmeta.neural_network._engine._activations import ACTIVATIONS
-from skmeta.neural_network._engine._descent import Learner
+from skmeta.neural_network._engine._descent import Learner, hold_then_fade
 from skmeta.neural_network._engine._losses import LOG_LOSS, PINBALL, SQUARED_ERROR
 from skmeta.neural_network._engine._network import SMALLEST_TASK, Network
 from skmeta.neural_network._engine._objective import PopulationLoss, blended_losses
@@ -27,6 +27,7 @@ __all__ = [
     "Scaling",
     "TiledRows",
     "blended_losses",
+    "hold_then_fade",
     "predictions",
     "raw_outputs",
 ]

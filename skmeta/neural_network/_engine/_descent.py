@@ -56,6 +56,11 @@ def _descend(
             means[i], squares[i] = mean, square
 
 
+def hold_then_fade(n_steps: int) -> Floats:
+    """Return shares of a step size: whole for half the steps, then falling to zero."""
+    return np.minimum(1, np.linspace(2, 0, n_steps, endpoint=False))
+
+
 class Learner:
     """A network in training: its parameters and Adam's running means.
 

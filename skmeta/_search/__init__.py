@@ -1,5 +1,6 @@
 """What searches share whose every candidate is a model to be trained."""
 
-from skmeta._search._trials import Trial, Trials
+from skmeta._search._cache import TrialCache
+from skmeta._search._trials import Outcome, Trial, Trials, stage_lengths
 
-__all__ = ["Trial", "Trials"]
+__all__ = ["Outcome", "Trial", "TrialCache", "Trials", "stage_lengths"]

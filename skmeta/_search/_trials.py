@@ -1,71 +1,210 @@
-"""Training candidates in parallel, and keeping the best of each size."""
+"""Training candidates in stages, and dropping the poor ones on the way."""
 
+import bisect
+import functools
+import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from skmeta._utils.arrays import Floats
-from skmeta._utils.threads import Threads
-from skmeta.optimize._function import UserFunction, attempt
+from skmeta.optimize._function import report_failures
+
+# One candidate in this many goes on to the next stage, which is this much longer.
+_FACTOR = 3
+# Each stage that a candidate misses costs it more than any difference in loss.
+_HANDICAP = 1e6
 
 
-class Trial(NamedTuple):
-    """A trained candidate, with its loss on held-out rows."""
+class Outcome(NamedTuple):
+    """The result of one stage of a candidate's training.
+
+    Attributes
+    ----------
+    loss : float
+        Its loss on held-out rows.
+    model : object
+        What the next stage continues from.
+    complete : bool
+        False if the deadline cut the stage short.
+    """
+
+    loss: float
+    model: Any = None
+    complete: bool = True
+
+
+Train: TypeAlias = Callable[[Any, int, Any], Outcome]
+
+
+@dataclass(eq=False)
+class Trial:
+    """A candidate, with its loss after each stage that it went through."""
 
     candidate: Any
     size: int
-    loss: float
-    model: Any
+    losses: list[float] = field(default_factory=list)
+    model: Any = None
+    seconds: float = 0.0
+    error: str | None = None
+
+    @property
+    def loss(self) -> float:
+        """The latest loss, or NaN if the trial failed."""
+        return math.nan if self.error else self.losses[-1]
+
+
+def stage_lengths(total: int, n_stages: int) -> list[int]:
+    """Share a finished candidate's training among at most so many growing stages."""
+    ends = {math.ceil(total / _FACTOR**k) for k in range(n_stages)}
+    return np.diff([0, *sorted(ends)]).tolist()
 
 
 class Trials:
-    """An objective that trains candidates, and charges them for their size.
+    """An objective that races candidates, and charges them for their size.
 
-    Only the best model of each size is kept, so memory does not grow with the trials.
+    After each stage, a candidate goes on if it is in the best third of all that have
+    come so far, or the best of its size. Those that are dropped rank below those that
+    finish. Nothing depends on the order in which workers finish.
 
     Parameters
     ----------
     train : callable
-        Maps a candidate to its `Trial`. If it raises, the candidate ranks last.
+        ``train(candidate, stage, model)`` returns an `Outcome`; ``model`` is that of
+        the stage before. If it raises, the candidate ranks last.
+    n_stages : int
+        The number of stages.
+    map_tasks : callable
+        Applies a function to each item of a list, perhaps in parallel.
+    has_time : callable
+        Whether another stage may begin.
+    size_of : callable
+        Maps a candidate to its size.
     size_penalty : float
         What each unit of size adds to the loss.
-    threads : Threads
-        The threads among which candidates are shared.
+    n_kept : int
+        The number of models kept of each size, so that memory does not grow.
+
+    Attributes
+    ----------
+    all : list of Trial
+        Every trial, in the order in which they were asked for.
     """
 
     def __init__(
-        self, train: Callable[[Any], Trial], size_penalty: float, threads: Threads
+        self,
+        train: Train,
+        n_stages: int,
+        map_tasks: Callable[[Callable[[Any], Any], list[Any]], list[Any]],
+        has_time: Callable[[], bool],
+        *,
+        size_of: Callable[[Any], int] = lambda candidate: 0,
+        size_penalty: float = 0.0,
+        n_kept: int = 1,
     ) -> None:
-        self._train, self._size_penalty, self._threads = train, size_penalty, threads
-        self._best_by_size: dict[int, Trial] = {}
-        self.failures = UserFunction(self._value, vectorized=False, parallel=None)
+        self._attempt = functools.partial(_attempt, train)
+        self._map, self._has_time = map_tasks, has_time
+        self._size_of, self._size_penalty, self._n_kept = size_of, size_penalty, n_kept
+        self.all: list[Trial] = []
+        self._kept: dict[int, list[Trial]] = defaultdict(list)
+        # For each stage, the values seen in order, and the best loss of each size.
+        self._seen: list[list[float]] = [[] for _ in range(n_stages)]
+        self._records: list[dict[int, float]] = [{} for _ in range(n_stages)]
 
     def __call__(self, candidates: Sequence[Any]) -> Floats:
-        """Train candidates, and return their penalised losses."""
-        return self.failures(self._threads.map(self._attempt, candidates))
+        """Race candidates, and return values that order them as `rank_key` does."""
+        trials = racing = [Trial(c, self._size_of(c)) for c in candidates]
+        for stage in range(len(self._seen)):
+            if racing and (stage == 0 or self._has_time()):
+                racing = self._promoted(self._train(racing, stage), stage)
+        self.all += trials
+        for trial in trials:
+            self._keep(trial)
+
+        # Without the time for any to finish, the furthest count as finished.
+        furthest = max((len(trial.losses) for trial in self.best), default=0)
+        goal = len(self._seen) if self._has_time() else furthest
+        first = next((trial.losses[0] for trial in self.all if trial.losses), 0)
+        missed = np.array([goal - len(trial.losses) for trial in trials])
+        return _HANDICAP * max(1, abs(first)) * missed + list(
+            map(self.penalised, trials)
+        )
+
+    @property
+    def best(self) -> list[Trial]:
+        """The kept trials that came furthest, best first."""
+        kept = sorted((t for ts in self._kept.values() for t in ts), key=self.rank_key)
+        return [trial for trial in kept if len(trial.losses) == len(kept[0].losses)]
 
     @property
     def front(self) -> list[Trial]:
         """The trials that beat every smaller one, smallest first."""
         front: list[Trial] = []
-        for _, trial in sorted(self._best_by_size.items()):
+        for trial in sorted(self.best, key=lambda trial: trial.size):
             if not front or trial.loss < front[-1].loss:
                 front.append(trial)
         return front
 
     def penalised(self, trial: Trial) -> float:
-        """Return the value by which a trial is ranked."""
+        """Return a trial's loss with the charge for its size."""
         return trial.loss + self._size_penalty * trial.size
 
-    def _attempt(self, candidate: Any) -> Trial | Exception:
-        return attempt(self._train, candidate)
+    def rank_key(self, trial: Trial) -> tuple[int, float]:
+        """Return a key that sorts the best trial first, and failures last."""
+        return (0, 0.0) if trial.error else (-len(trial.losses), self.penalised(trial))
 
-    def _value(self, outcome: Trial | Exception) -> float:
-        """Record an outcome. This runs in order, so ties do not depend on threads."""
-        if isinstance(outcome, Exception):
-            raise outcome
-        best = self._best_by_size.get(outcome.size)
-        if outcome.loss < (best.loss if best else np.inf):
-            self._best_by_size[outcome.size] = outcome
-        return self.penalised(outcome)
+    def report_failures(self) -> None:
+        """Raise if every trial failed, and warn if any did."""
+        errors = [trial.error for trial in self.all if trial.error]
+        if errors:
+            report_failures(len(errors), len(self.all), f"training {errors[0]}")
+
+    def _train(self, trials: list[Trial], stage: int) -> list[Trial]:
+        """Take trials through a stage, and return those that came out of it."""
+        tasks = [(trial.candidate, stage, trial.model) for trial in trials]
+        for trial, (result, seconds) in zip(
+            trials, self._map(self._attempt, tasks), strict=True
+        ):
+            trial.seconds += seconds
+            if isinstance(result, str):
+                trial.error, trial.model = result, None
+            elif result.complete or stage == 0:
+                trial.losses.append(float(result.loss))
+                trial.model = result.model
+        return [trial for trial in trials if len(trial.losses) > stage]
+
+    def _promoted(self, trials: list[Trial], stage: int) -> list[Trial]:
+        seen, records = self._seen[stage], self._records[stage]
+        for trial in trials:
+            bisect.insort(seen, self.penalised(trial))
+            records[trial.size] = min(trial.loss, records.get(trial.size, math.inf))
+        last = (len(seen) - 1) // _FACTOR
+        return [
+            trial
+            for trial in trials
+            if self.penalised(trial) <= seen[last] or trial.loss == records[trial.size]
+        ]
+
+    def _keep(self, trial: Trial) -> None:
+        if not trial.error:
+            kept = self._kept[trial.size]
+            bisect.insort(kept, trial, key=self.rank_key)
+            if len(kept) > self._n_kept:
+                kept.pop().model = None
+
+
+def _attempt(train: Train, task: tuple[Any, int, Any]) -> tuple[Outcome | str, float]:
+    """Return an outcome or the cause of its failure, and the time taken."""
+    started = perf_counter()
+    result: Outcome | str
+    try:
+        result = train(*task)
+        if not math.isfinite(result.loss):
+            result = "diverged to NaN or infinity"
+    except Exception as error:  # noqa: BLE001 - a failing candidate only ranks last.
+        result = f"raised {error!r}"  # Not every exception survives pickling.
+    return result, perf_counter() - started

@@ -121,7 +121,7 @@ class RankingMetric:
         rates: Floats | None = None,
     ) -> None:
         self._summarise = summarise or self._mean_recall
-        self._positive, self.rates = positive, rates
+        self.positive, self.rates = positive, rates
         self._weights = np.c_[labels != positive, labels == positive] * weights[:, None]
         if not self._weights.any(axis=0).all():
             raise ValueError(
@@ -135,21 +135,26 @@ class RankingMetric:
             [self._summarise(*self._curve(self._scores(o))) for o in outputs]
         )
 
-    def threshold(self, outputs: Floats32, rate: float) -> float:
-        """Return the logit of the second class at which to cut for a given rate."""
-        scores = self._scores(outputs)
+    def threshold(self, outputs: Floats32, slack: float = 0.0) -> float:
+        """Return the logit of the second class at which to cut for the median rate.
+
+        The rate may be exceeded by ``slack`` standard errors.
+        """
+        scores, rate = self._scores(outputs), np.median(np.asarray(self.rates))
+        n_negatives = np.count_nonzero(self._weights[:, 0])
+        rate += slack * np.sqrt(rate * (1 - rate) / n_negatives)
         n_passing = _points_within(self._curve(scores)[0], np.array([rate]))[0]
         levels = np.unique(scores)[::-1].astype(float)
         levels = np.r_[levels[0] + 1, levels, levels[-1] - 1]
         cut = (levels[n_passing] + levels[n_passing + 1]) / 2
-        return cut if self._positive else -cut
+        return cut if self.positive else -cut
 
     def _mean_recall(self, false: Floats, true: Floats) -> float:
         return true[_points_within(false, np.asarray(self.rates))].mean() / true[-1]
 
     def _scores(self, outputs: Floats32) -> Floats32:
         logits = second_class_logits(outputs)
-        return logits if self._positive else -logits
+        return logits if self.positive else -logits
 
     def _curve(self, scores: Floats32) -> tuple[Floats, Floats]:
         keys = np.empty(len(scores), dtype=np.int64)

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.exceptions import UndefinedMetricWarning
 
-from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.arrays import Floats, Floats32, Integers
 from skmeta._utils.sklearn_api import take_rows
 from skmeta._utils.threads import Threads
 from skmeta.metrics._population import (
@@ -105,41 +105,40 @@ class TeamScorer:
             return lambda shifts: self(
                 np.array([rescale(self._network, team, 1, s) for s in shifts])
             )
-        outputs = raw_outputs(self._network, team[np.newaxis], self._tiled)
+        outputs = self._outputs(team)
         return functools.partial(
             self._in_chunks,
             lambda shifts: outputs + shifts[..., None].astype(np.float32),
         )
 
-    def decide(self, team: Floats, *, rescaled: bool) -> Floats:
+    def threshold(self, team: Floats, slack: float = 0.0) -> float:
+        """Return the logit at which the team keeps the metric's false-positive rate."""
+        assert isinstance(self.metric, RankingMetric)
+        return self.metric.threshold(self._outputs(team), slack)
+
+    def decide(self, team: Floats) -> Floats:
         """Set the scale and threshold of two-class outputs, where the metric does not.
 
-        A metric of the ranking leaves both to chance. If the search may have
-        ``rescaled`` them, they are fitted by log-loss, and kept if the score is none
-        the worse. A false-positive rate sets the threshold.
+        A search on a metric of the ranking leaves both to chance. They are fitted by
+        log-loss, and kept if the score is none the worse. A false-positive rate sets
+        the threshold.
         """
         if self._classes is None or len(self._classes) != 2:
             return team
         if self.metric is not None and not isinstance(self.metric, RankingMetric):
             return team
-        outputs = raw_outputs(self._network, team[np.newaxis], self._tiled)[0]
-        logits = second_class_logits(outputs)
-        scale, shift = (
-            _platt(logits.astype(float), self._labels, self._weights)
-            if rescaled
-            else (1.0, 0.0)
-        )
+        logits = second_class_logits(self._outputs(team))
+        scale, shift = _platt(logits.astype(float), self._labels, self._weights)
         if self.metric is not None and self.metric.rates is not None:
-            shift = -scale * self.metric.threshold(
-                outputs, float(np.median(self.metric.rates))
-            )
-        fitted = rescale(
-            self._network, team, scale, np.array([0, shift])[-len(outputs) :]
-        )
+            shift = -scale * self.threshold(team)
+        fitted = rescale_logit(self._network, team, scale, shift)
         if self.metric is not None:
             return fitted
         before, after = self(np.array([team, fitted]))
         return fitted if after >= before - 1e-6 * abs(before) else team
+
+    def _outputs(self, team: Floats) -> Floats32:
+        return raw_outputs(self._network, team[np.newaxis], self._tiled)[0]
 
     def _in_chunks(
         self, outputs_of: Callable[[Floats], Any], candidates: Floats
@@ -164,6 +163,11 @@ def rescale(network: Network, team: Floats, scale: float, shifts: Floats) -> Flo
         matrices[-1] *= scale
         biases[-1][:] = scale * biases[-1] + shifts
     return team
+
+
+def rescale_logit(network: Network, team: Floats, scale: float, shift: float) -> Floats:
+    """Rescale the logit of the second of two classes, for one output or two."""
+    return rescale(network, team, scale, np.array([0, shift])[-network.widths[-1] :])
 
 
 def _platt(logits: Floats, labels: Integers, weights: Floats) -> tuple[float, float]:

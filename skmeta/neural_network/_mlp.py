@@ -22,6 +22,7 @@ from skmeta.neural_network._base import BaseNetwork, Data
 from skmeta.neural_network._engine import Network
 from skmeta.neural_network._memetic import Memetic, first_genes, make_network_optimizer
 from skmeta.neural_network._metric import TeamScorer
+from skmeta.neural_network._refinement import refine
 from skmeta.neural_network._session import Session
 from skmeta.neural_network._training import Trainer
 from skmeta.neural_network._weight_space import (
@@ -122,7 +123,8 @@ hidden_layer_sizes_ : tuple of int
     history_ : dict of str to ndarray
         A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds,
         any ``validation_score``, and columns of the optimiser such as ``alpha``. If
-        the memetic optimiser goes on to ``scoring``, these describe that stage.
+        the memetic optimiser goes on to ``scoring``, these describe that stage, and a
+        search of thresholds records the guarded score by which it goes.
     n_evals_ : int
         The number of evaluations in the latest ``fit``.
     n_iter_ : int
@@ -333,13 +335,14 @@ class BaseMLP(BaseNetwork):
         if given:
             n_lessons = min(n_lessons, -(-given // 2)) if trainer.scorer_on else given
         alpha = None if self.alpha == "auto" else self.alpha
-        team, self._genes, run = trainer.teach(settings, n_lessons, alpha, team, genes)
-        left = given and given - run.n_evals
-        if trainer.scorer_on and left != 0:
-            # After a callback's stop the team is still scored, and given its threshold.
-            stopped = trainer.session.stopped
-            team, run = trainer.refine(team, 1 if stopped else left)
-            run.stop_reason = "callback" if stopped else run.stop_reason
+        graduates = trainer.teach(settings, n_lessons, alpha, team, genes)
+        self._genes, left = graduates.genes, given and given - graduates.run.n_evals
+        if not trainer.scorer_on or left == 0:
+            return graduates.team, graduates.run
+        # After a callback's stop the team is still scored, and given its threshold.
+        stopped = trainer.session.stopped
+        team, run = refine(trainer, graduates, 1 if stopped else left)
+        run.stop_reason = "callback" if stopped else run.stop_reason
         return team, run
 
     def _curves(self, run: Run) -> dict[str, Any]:

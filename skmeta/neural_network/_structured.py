@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skmeta._search import Trial, Trials
+from skmeta._search import Trial, Trials, stage_lengths
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import all_or_nothing, draw_seed
 from skmeta._utils.sklearn_api import check_parameters, with_callbacks
@@ -33,6 +33,7 @@ from skmeta.optimize._registry import make_optimizer
 from skmeta.optimize._run import check_memory
 
 _SEARCH_SHARE = 0.8  # Of max_time; the rest is for the final training.
+_N_STAGES = 3
 
 
 class CobraStructuredANN(BaseNetworkClassifier):
@@ -50,18 +51,22 @@ class CobraStructuredANN(BaseNetworkClassifier):
         The most neurons in a layer.
     optimizer : str or Optimizer, default="cobra"
         The algorithm that searches structures, as bit strings.
-    max_evals : int, default=2000
+    max_evals : int, default=1000
         The most structures to train.
     weight_optimizer : str or Optimizer, default="adam"
         How a candidate gets its weights, which lie within +-5: by gradients, or by any
         algorithm of `skmeta.optimize`.
-    weight_max_evals : int, default=3000
-        A candidate's gradient steps on 256 rows or, without gradients, its evaluations.
+    weight_max_evals : int, default=9000
+        A finished candidate's gradient steps on 256 rows or, without gradients, its
+        evaluations.
     final_max_evals : int, default=30000
         The same for the final training.
+    racing : bool, default=True
+        Drop two candidates in three after a ninth of their training, and again after a
+        third of it.
     neuron_penalty : float, default=0.0001
         What each neuron adds to a candidate's held-out log-loss.
-    alpha : float, default=0.1
+    alpha : float, default=1.0
         The strength of the L2 penalty on the weights, as for the perceptrons.
     biases : bool, default=True
         Whether neurons have biases.
@@ -138,6 +143,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         "final_max_evals": at_least(1),
         "neuron_penalty": NON_NEGATIVE,
         "alpha": NON_NEGATIVE,
+        "racing": ["boolean"],
         "biases": ["boolean"],
     }
 
@@ -147,12 +153,13 @@ class CobraStructuredANN(BaseNetworkClassifier):
         max_neurons: int = 5,
         *,
         optimizer: str | Optimizer = "cobra",
-        max_evals: int = 2000,
+        max_evals: int = 1000,
         weight_optimizer: str | Optimizer = "adam",
-        weight_max_evals: int = 3000,
+        weight_max_evals: int = 9000,
         final_max_evals: int = 30_000,
+        racing: bool = True,
         neuron_penalty: float = 1e-4,
-        alpha: float = 0.1,
+        alpha: float = 1.0,
         biases: bool = True,
         validation_fraction: float = 0.2,
         cv: Any = None,
@@ -171,6 +178,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         self.weight_optimizer = weight_optimizer
         self.weight_max_evals = weight_max_evals
         self.final_max_evals = final_max_evals
+        self.racing = racing
         self.neuron_penalty = neuron_penalty
         self.alpha = alpha
         self.biases = biases
@@ -207,6 +215,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
             weight_optimizer="cobra",
             weight_max_evals=10_000,
             final_max_evals=10_000,
+            racing=False,
             neuron_penalty=0.001,
             alpha=0.0,
             biases=False,
@@ -254,7 +263,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         fitter = WeightFitter(
             *self._ends(),
             weight_optimizer,
-            self.weight_max_evals,
+            stage_lengths(self.weight_max_evals, _N_STAGES if self.racing else 1),
             self.final_max_evals,
             self.alpha,
             self.biases,
@@ -270,28 +279,37 @@ class CobraStructuredANN(BaseNetworkClassifier):
         space = StructureSpace(self.max_layers, self.max_neurons, self.max_evals, seed)
         with Threads(self.n_jobs) as threads:
             train = functools.partial(fitter.trial, training, validation)
-            trials = Trials(train, self.neuron_penalty, threads)
+            trials = Trials(
+                train,
+                len(fitter.budgets),
+                threads.map,
+                lambda: session.seconds_left > 0,
+                size_of=lambda structure: sum(map(len, structure)),
+                size_penalty=self.neuron_penalty,
+            )
 
-            def describe(parameters_of: Any) -> dict[str, Any]:
+            def describe(weights: list[Floats]) -> dict[str, Any]:
                 front = trials.front
+                structures = [trial.candidate for trial in front]
+                parameters = list(map(fitter.parameters, structures, weights))
                 winner = front.index(min(front, key=trials.penalised))
-                return self._front_attributes(front, parameters_of(front), winner)
+                return self._front_attributes(front, parameters, winner)
 
             run = session.run(
                 optimizer,
                 space,
                 lambda points: trials(space.structures(points)),
-                lambda _: describe(lambda front: [fitter.parameters(t) for t in front]),
+                lambda _: describe([trial.model for trial in trials.front]),
                 until=_SEARCH_SHARE,
                 n_workers=threads.size,
                 memo=Memo(space.codes, space.n_structures),
             )
-            trials.failures.report_failures(run.n_failed, run.n_evals, "training")
+            trials.report_failures()
             finish = functools.partial(
                 fitter.finish, data.tiled(data.training, data.validation)
             )
             # Largest first: if time runs out, those had the most to gain.
-            attributes = describe(lambda front: threads.map(finish, front[::-1])[::-1])
+            attributes = describe(threads.map(finish, trials.front[::-1])[::-1])
         session.finish(attributes | session.record(run))
         return self
 

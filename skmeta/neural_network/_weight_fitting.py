@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skmeta._search import Trial
+from skmeta._search import Outcome, Trial
 from skmeta._utils.arrays import Floats
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine import (
@@ -21,7 +21,7 @@ from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._run import Run
 
 _BOX = (-5.0, 5.0)
-_STEP_SIZE, _FINAL_STEP_SIZE = 0.05, 0.03
+_STEP_SIZE, _FINAL_STEP_SIZE = 0.04, 0.015
 _STEPS_BETWEEN_CHECKS = 500
 
 
@@ -33,8 +33,10 @@ class WeightFitter:
     ----------
     optimizer : Optimizer or None
         A gradient-free optimiser, or None for Adam.
-    budget, final_budget : int
-        Evaluations, or gradient steps, for a candidate and for its final training.
+    budgets : list of int
+        Evaluations, or gradient steps, for each stage of a candidate's training.
+    final_budget : int
+        The same for its final training.
     seconds_left : callable
         Returns the time that training may still take.
     """
@@ -42,7 +44,7 @@ class WeightFitter:
     n_inputs: int
     n_outputs: int
     optimizer: Optimizer | None
-    budget: int
+    budgets: list[int]
     final_budget: int
     alpha: float
     biases: bool
@@ -54,28 +56,25 @@ class WeightFitter:
         return network_of(structure, self.n_inputs, self.n_outputs)
 
     def trial(
-        self, training: TiledRows, validation: TiledRows, structure: Structure
-    ) -> Trial:
-        """Train a candidate briefly, and judge it on the held-out rows."""
-        weights = self._train(structure, training, self.budget, None)
+        self,
+        training: TiledRows,
+        validation: TiledRows,
+        structure: Structure,
+        stage: int,
+        weights: Floats | None,
+    ) -> Outcome:
+        """Take a candidate through one stage, and judge it on the held-out rows."""
+        weights = self._train(structure, training, self.budgets[stage], weights)
         judge = PopulationLoss(self.network(structure), validation, 0.0, Threads(1))
-        return Trial(
-            structure, sum(map(len, structure)), judge(weights[np.newaxis])[0], weights
-        )
+        return Outcome(judge(weights[np.newaxis])[0], weights)
 
     def finish(self, rows: TiledRows, trial: Trial) -> Floats:
-        """Train on for much longer, and return the parameters."""
-        network = self.network(trial.candidate)
-        longer = self._train(trial.candidate, rows, self.final_budget, trial.model)
-        # Steep activations can send gradient steps astray.
-        both = np.array([trial.model, longer])
-        losses = PopulationLoss(network, rows, self.alpha, Threads(1))(both)
-        return self.parameters(trial._replace(model=both[int(losses[1] < losses[0])]))
+        """Train on for much longer, and return the weights."""
+        return self._train(trial.candidate, rows, self.final_budget, trial.model)
 
-    def parameters(self, trial: Trial) -> Floats:
-        """Return a trial's weights and biases, which are zero if it has none."""
-        n_missing = self.network(trial.candidate).n_parameters - len(trial.model)
-        return np.pad(trial.model, (0, n_missing))
+    def parameters(self, structure: Structure, weights: Floats) -> Floats:
+        """Return the weights and the biases, which are zero if there are none."""
+        return np.pad(weights, (0, self.network(structure).n_parameters - len(weights)))
 
     def _train(
         self, structure: Structure, rows: TiledRows, budget: int, x0: Floats | None
@@ -85,7 +84,7 @@ class WeightFitter:
         # Seeded by the structure, so that neither order nor threads matter.
         seed = (
             self.seed,
-            x0 is None,
+            budget,
             *network.widths.tolist(),
             *network.activations.tolist(),
         )
@@ -95,6 +94,7 @@ class WeightFitter:
                 network, "auto", _BOX, for_gradients=not self.optimizer
             )
         )
+        loss = PopulationLoss(network, rows, self.alpha, Threads(1))
         if self.optimizer is not None and size:
             problem = Problem(
                 np.full(size, _BOX[0]),
@@ -105,7 +105,6 @@ class WeightFitter:
                 x0=x0,
                 groups=neuron_groups(network)[:size],
             )
-            loss = PopulationLoss(network, rows, self.alpha, Threads(1))
             run = Run(
                 self.optimizer, problem, loss, max_time=max(self.seconds_left(), 1e-9)
             )
@@ -123,4 +122,8 @@ class WeightFitter:
                 learner.train(
                     rows, schedule[start : start + _STEPS_BETWEEN_CHECKS], self.alpha
                 )
-        return learner.parameters
+        if x0 is None:
+            return learner.parameters
+        # Steep activations can send gradient steps astray.
+        before, after = loss(np.array([x0, learner.parameters]))
+        return learner.parameters if after < before else x0

@@ -25,6 +25,20 @@ def _attempt_in_worker(function: Callable[[Any], Any], argument: Any) -> Any:
     return RuntimeError(repr(result)) if isinstance(result, Exception) else result
 
 
+def report_failures(
+    n_failed: int, n_evals: int, cause: str, error: Exception | None = None
+) -> None:
+    """Raise if every evaluation failed, and otherwise warn."""
+    if n_failed == n_evals:
+        raise ValueError(f"All {n_evals} evaluations failed: {cause}.") from error
+    warnings.warn(
+        f"{n_failed} of {n_evals} evaluations failed and were ranked last. At the "
+        f"first error, {cause}.",
+        RuntimeWarning,
+        stacklevel=4,
+    )
+
+
 class UserFunction:
     """A user's function as an objective: a batch of points in, their values out.
 
@@ -65,18 +79,9 @@ class UserFunction:
     def report_failures(self, n_failed: int, n_evals: int, name: str = "fun") -> None:
         """Raise if every evaluation failed, and warn if any raised."""
         error = self._first_error
-        if n_failed == n_evals:
+        if error or n_failed == n_evals:
             cause = f"raised {error!r}" if error else "returned only NaN or infinity"
-            raise ValueError(
-                f"All {n_evals} evaluations failed: {name} {cause}."
-            ) from error
-        if error:
-            warnings.warn(
-                f"{n_failed} of {n_evals} evaluations failed and were ranked last. The "
-                f"first error was {error!r}.",
-                RuntimeWarning,
-                stacklevel=3,
-            )
+            report_failures(n_failed, n_evals, f"{name} {cause}", error)
 
     def _as_values(self, result: Any, n_points: int) -> Floats:
         if isinstance(result, Exception):

@@ -51,8 +51,21 @@ def test_predict_keeps_the_false_positive_rate(way, positive):
     labels = np.array(["usual", "fraud"])[y]
     model = fit(recall_at_fpr_scorer(0.05, pos_label=positive), labels, **WAYS[way])
     flagged = model.predict(X) == positive
-    assert 0.04 < flagged[labels != positive].mean() <= 0.05
-    assert flagged[labels == positive].mean() == pytest.approx(model.best_score_)
+    assert 0.01 < flagged[labels != positive].mean() <= 0.05
+    assert 0.7 < flagged[labels == positive].mean() / model.best_score_ < 1 + 1e-9
+
+
+def test_thresholds_hold_on_new_rows_when_the_network_overfits():
+    noisy, labels = make_classification(
+        5000, 50, n_informative=5, flip_y=0.2, random_state=0
+    )
+    old, new = (noisy[:500], labels[:500]), (noisy[500:], labels[500:])
+    cost = cost_scorer([[0, 1], [10, 0]])
+    model = MetaheuristicMLPClassifier(scoring=cost, random_state=0).fit(*old)
+    # Flagging every row costs 0.5, and a threshold from the training rows over 1.
+    assert -cost(model, *new) < 0.7
+    model.set_params(scoring=recall_at_fpr_scorer(0.05)).fit(*old)
+    assert model.predict(new[0])[new[1] == 0].mean() < 0.1
 
 
 def test_any_callable_sees_the_users_own_rows():
@@ -67,7 +80,11 @@ def test_any_callable_sees_the_users_own_rows():
         for scoring in (scorer, make_scorer(f1_score, pos_label="yes"))
     ]
     assert models[0].best_score_ == pytest.approx(scorer(models[0], frame, labels))
-    assert models[0].best_score_ == pytest.approx(models[1].best_score_, abs=0.01)
+    searched = [
+        model.set_params(**WAYS["no gradients"] | {"max_evals": 200}).fit(frame, labels)
+        for model in models
+    ]
+    assert searched[0].best_score_ == pytest.approx(searched[1].best_score_)
 
 
 def test_costs_per_row_and_sample_weights():
@@ -135,10 +152,8 @@ def test_stop_by_a_callback_still_sets_the_threshold():
         scoring=recall_at_fpr_scorer(0.2), random_state=0
     )
     flagged = model.set_callbacks(Stop()).fit(X, y).predict(X)
-    assert (flagged[y == 0].mean(), model.stop_reason_) == (
-        pytest.approx(0.2, abs=0.01),
-        "callback",
-    )
+    assert 0.1 < flagged[y == 0].mean() <= 0.2
+    assert model.stop_reason_ == "callback"
 
 
 def test_unused_costs_warn():

@@ -99,17 +99,18 @@ def test_formula_computes_the_probabilities(two_classes):
 def test_no_structure_is_trained_twice_and_a_small_space_ends(monkeypatch):
     seen, trial = [], WeightFitter.trial
     monkeypatch.setattr(
-        WeightFitter, "trial", lambda *args: seen.append(args[-1]) or trial(*args)
+        WeightFitter, "trial", lambda *args: seen.append(args[3:5]) or trial(*args)
     )
     fitted = CobraStructuredANN(1, 1, **QUICK).fit(X, y)
-    assert len(seen) == len(set(seen)) == fitted.n_evals_ == 16
+    assert len(seen) == len(set(seen))
+    assert len({structure for structure, _ in seen}) == fitted.n_evals_ == 16
     assert fitted.stop_reason_ == "exhausted"
 
 
 def test_failing_candidates_rank_last(monkeypatch):
     trial = WeightFitter.trial
     monkeypatch.setattr(
-        WeightFitter, "trial", lambda *a: trial(*a) if len(a[-1]) < 2 else 1 / 0
+        WeightFitter, "trial", lambda *a: trial(*a) if len(a[3]) < 2 else 1 / 0
     )
     with pytest.warns(RuntimeWarning, match="ZeroDivisionError"):
         assert len(CobraStructuredANN(**QUICK).fit(X, y).structure_) == 1

@@ -1,0 +1,132 @@
+"""Storing finished training on disk, so that a killed search can resume."""
+
+import os
+import sys
+import types
+from collections.abc import Iterator
+from importlib.metadata import version
+from numbers import Integral
+from typing import Any
+
+from joblib.hashing import NumpyHasher
+from sklearn.utils.validation import check_memory
+
+from skmeta._search._trials import Outcome, Train
+
+
+class TrialCache:
+    """The ``memory`` parameter of a search.
+
+    Parameters
+    ----------
+    memory : str, path, joblib.Memory or None
+        Where outcomes are stored.
+    random_state : object
+        The estimator's, which must repeat the search for the cache to be of use.
+    """
+
+    def __init__(self, memory: Any, random_state: Any) -> None:
+        is_path = isinstance(memory, os.PathLike)
+        self._memory = check_memory(os.fspath(memory) if is_path else memory)
+        if self._memory.location is not None and not isinstance(random_state, Integral):
+            raise ValueError(
+                "memory needs an integer random_state, or no search would repeat "
+                f"another. Got random_state={random_state!r}."
+            )
+
+    def wrap(self, train: Train, *ingredients: Any) -> Train:
+        """Return ``train`` with a memory. ``ingredients`` is all that it depends on.
+
+        An exception, such as a lack of memory, is never stored. Nor is an outcome that
+        the deadline cut short.
+        """
+        if self._memory.location is None:
+            return train
+        from skmeta import __version__
+
+        libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn")]
+        context = fingerprint((__version__, libraries, ingredients))
+        stored = self._memory.cache(_complete, ignore=["train", "task"], verbose=0)
+
+        def remembering(candidate: Any, stage: int, model: Any) -> Outcome:
+            key = context, fingerprint(candidate), stage
+            try:
+                return stored(key, train, (candidate, stage, model))
+            except _CutShortError as error:
+                return error.args[0]
+
+        return remembering
+
+
+class _CutShortError(Exception):
+    """Carries an outcome past the cache."""
+
+
+def _complete(key: Any, train: Train, task: tuple[Any, int, Any]) -> Outcome:
+    outcome = train(*task)
+    if not outcome.complete:
+        raise _CutShortError(outcome)
+    return outcome
+
+
+def fingerprint(value: Any) -> str:
+    """Hash a value as joblib does, but users' functions and classes by their code."""
+    return _CodeHasher().hash(value)
+
+
+class _CodeHasher(NumpyHasher):
+    def __init__(self) -> None:
+        super().__init__(coerce_mmap=True)
+        self._met: list[Any] = []
+
+    def save(self, value: Any) -> None:
+        if isinstance(value, types.ModuleType):
+            value = value.__name__, getattr(value, "__version__", None)
+        elif isinstance(value, types.CodeType):
+            value = value.co_code, value.co_consts, value.co_names
+        elif isinstance(value, staticmethod | classmethod):
+            value = value.__func__
+        elif isinstance(value, property):
+            value = value.fget
+        elif isinstance(value, types.FunctionType | type):
+            value = value.__qualname__, self._definition(value)
+        super().save(value)
+
+    def _definition(self, value: Any) -> Any:
+        """Return a library's version, or else all that decides what the value does."""
+        package = sys.modules.get(str(value.__module__).partition(".")[0])
+        if _is_library(package):
+            return value.__module__, package, getattr(value, "__wrapped__", None)
+        if value in self._met:  # Definitions may refer to each other.
+            return self._met.index(value)
+        self._met.append(value)
+        if isinstance(value, type):
+            members = vars(value).items()
+            plain = {k: v for k, v in members if callable(v) or not k.startswith("_")}
+            return value.__bases__, plain
+        names = sorted(set(_names_in(value.__code__)))
+        used = {k: value.__globals__[k] for k in names if k in value.__globals__}
+        enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
+        # A helper may be reached through a module of the user's, as `helpers.score`.
+        attributes = [
+            [vars(module).get(name) for name in names]
+            for module in [*used.values(), *enclosed]
+            if isinstance(module, types.ModuleType) and not _is_library(module)
+        ]
+        defaults = value.__defaults__, value.__kwdefaults__
+        return value.__code__, defaults, enclosed, used, attributes
+
+
+def _is_library(module: types.ModuleType | None) -> bool:
+    if module is None:
+        return False
+    package = module.__name__.partition(".")[0]
+    installed = "-packages" in str(getattr(module, "__file__", ""))
+    return installed or package in sys.stdlib_module_names or package == "skmeta"
+
+
+def _names_in(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names_in(constant)

@@ -13,6 +13,9 @@ from sklearn.utils.validation import check_memory
 
 from skmeta._search._trials import Outcome, Train
 
+# What Python itself adds to a class, some of it only once it has been pickled.
+_NOISE = "__", "_abc_"
+
 
 class TrialCache:
     """The ``memory`` parameter of a search.
@@ -80,17 +83,22 @@ class _CodeHasher(NumpyHasher):
         self._met: list[Any] = []
 
     def save(self, value: Any) -> None:
+        if isinstance(value, staticmethod | classmethod):
+            value = value.__func__
+        elif isinstance(value, property):
+            value = value.fget
         if isinstance(value, types.ModuleType):
             value = value.__name__, getattr(value, "__version__", None)
         elif isinstance(value, types.CodeType):
             value = value.co_code, value.co_consts, value.co_names
-        elif isinstance(value, staticmethod | classmethod):
-            value = value.__func__
-        elif isinstance(value, property):
-            value = value.fget
         elif isinstance(value, types.FunctionType | type):
             value = value.__qualname__, self._definition(value)
-        super().save(value)
+        elif hasattr(value, "__wrapped__"):  # As by functools.cache.
+            value = type(value), value.__wrapped__
+        try:
+            super().save(value)
+        except TypeError:  # A lock or an open file, which has no content to hash.
+            super().save(type(value).__qualname__)
 
     def _definition(self, value: Any) -> Any:
         """Return a library's version, or else all that decides what the value does."""
@@ -102,8 +110,8 @@ class _CodeHasher(NumpyHasher):
         self._met.append(value)
         if isinstance(value, type):
             members = vars(value).items()
-            plain = {k: v for k, v in members if callable(v) or not k.startswith("_")}
-            return value.__bases__, plain
+            own = {k: v for k, v in members if callable(v) or not k.startswith(_NOISE)}
+            return value.__bases__, own
         names = sorted(set(_names_in(value.__code__)))
         used = {k: value.__globals__[k] for k in names if k in value.__globals__}
         enclosed = [cell.cell_contents for cell in value.__closure__ or ()]

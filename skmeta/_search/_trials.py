@@ -39,6 +39,7 @@ class Outcome(NamedTuple):
 
 
 Train: TypeAlias = Callable[[Any, int, Any], Outcome]
+_Place: TypeAlias = tuple[float, int]  # A value, and the order of arrival.
 
 
 @dataclass(eq=False)
@@ -111,9 +112,9 @@ class Trials:
         self._size_of, self._size_penalty, self._n_kept = size_of, size_penalty, n_kept
         self.all: list[Trial] = []
         self._kept: dict[int, list[Trial]] = defaultdict(list)
-        # For each stage, the values seen in order, and the best loss of each size.
-        self._seen: list[list[float]] = [[] for _ in range(n_stages)]
-        self._records: list[dict[int, float]] = [{} for _ in range(n_stages)]
+        # For each stage, the places of all trials in order, and the best of each size.
+        self._seen: list[list[_Place]] = [[] for _ in range(n_stages)]
+        self._records: list[dict[int, _Place]] = [{} for _ in range(n_stages)]
 
     def __call__(self, candidates: Sequence[Any]) -> Floats:
         """Race candidates, and return values that order them as `rank_key` does."""
@@ -128,11 +129,10 @@ class Trials:
         # Without the time for any to finish, the furthest count as finished.
         furthest = max((len(trial.losses) for trial in self.best), default=0)
         goal = len(self._seen) if self._has_time() else furthest
-        first = next((trial.losses[0] for trial in self.all if trial.losses), 0)
+        scale = next((abs(trial.losses[0]) for trial in self.all if trial.losses), 0)
         missed = np.array([goal - len(trial.losses) for trial in trials])
-        return _HANDICAP * max(1, abs(first)) * missed + list(
-            map(self.penalised, trials)
-        )
+        values = np.array([self.penalised(trial) for trial in trials])
+        return values + _HANDICAP * max(1, scale) * missed
 
     @property
     def best(self) -> list[Trial]:
@@ -179,14 +179,15 @@ class Trials:
 
     def _promoted(self, trials: list[Trial], stage: int) -> list[Trial]:
         seen, records = self._seen[stage], self._records[stage]
-        for trial in trials:
-            bisect.insort(seen, self.penalised(trial))
-            records[trial.size] = min(trial.loss, records.get(trial.size, math.inf))
-        last = (len(seen) - 1) // _FACTOR
+        # The earlier of two equals wins, or a coarse metric would drop nobody.
+        places = [(self.penalised(t), len(seen) + k) for k, t in enumerate(trials)]
+        for trial, place in zip(trials, places, strict=True):
+            bisect.insort(seen, place)
+            records[trial.size] = min(place, records.get(trial.size, place))
         return [
             trial
-            for trial in trials
-            if self.penalised(trial) <= seen[last] or trial.loss == records[trial.size]
+            for trial, place in zip(trials, places, strict=True)
+            if place <= seen[(len(seen) - 1) // _FACTOR] or place == records[trial.size]
         ]
 
     def _keep(self, trial: Trial) -> None:

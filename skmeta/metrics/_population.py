@@ -141,7 +141,8 @@ class RankingMetric:
         The rate may be exceeded by ``slack`` standard errors.
         """
         scores, rate = self._scores(outputs), np.median(np.asarray(self.rates))
-        n_negatives = np.count_nonzero(self._weights[:, 0])
+        negatives = self._weights[:, 0]
+        n_negatives = max(negatives.sum(), np.count_nonzero(negatives))
         rate += slack * np.sqrt(rate * (1 - rate) / n_negatives)
         n_passing = _points_within(self._curve(scores)[0], np.array([rate]))[0]
         levels = np.unique(scores)[::-1].astype(float)

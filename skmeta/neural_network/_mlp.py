@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_consistent_length, indexable
 
+from skmeta._search import Session
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import draw_seed
 from skmeta._utils.sklearn_api import StrOptions, check_parameters, scorer_parts
@@ -23,7 +24,6 @@ from skmeta.neural_network._engine import Network
 from skmeta.neural_network._memetic import Memetic, first_genes, make_network_optimizer
 from skmeta.neural_network._metric import TeamScorer
 from skmeta.neural_network._refinement import refine
-from skmeta.neural_network._session import Session
 from skmeta.neural_network._training import Trainer
 from skmeta.neural_network._weight_space import (
     check_range,
@@ -123,8 +123,9 @@ hidden_layer_sizes_ : tuple of int
     history_ : dict of str to ndarray
         A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds,
         any ``validation_score``, and columns of the optimiser such as ``alpha``. If
-        the memetic optimiser goes on to ``scoring``, these describe that stage, and a
-        search of thresholds records the guarded score by which it goes.
+        the memetic optimiser goes on to ``scoring``, these describe that stage. A
+        search of thresholds records, here and in the curves above, the blend of
+        training and held-out scores by which it goes.
     n_evals_ : int
         The number of evaluations in the latest ``fit``.
     n_iter_ : int

@@ -107,6 +107,8 @@ def _evolve_thresholds(
     run.value = -scorer(team[np.newaxis])[0]
     if trainer.early_stopping and held_out:
         run.validation_value = -held_out(team[np.newaxis])[0]
+        n_failed = int(np.isnan(run.validation_value))
+        held_out.failures.report_failures(n_failed, 1, "scoring on the held-out rows")
     return team, run
 
 

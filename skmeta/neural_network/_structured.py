@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skmeta._search import Trial, Trials, stage_lengths
+from skmeta._search import Session, Trial, Trials, stage_lengths
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import all_or_nothing, draw_seed
 from skmeta._utils.sklearn_api import check_parameters, with_callbacks
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._base import BaseNetworkClassifier
 from skmeta.neural_network._engine import Scaling
-from skmeta.neural_network._session import Session
 from skmeta.neural_network._structure import (
     Structure,
     StructureSpace,
@@ -39,9 +38,9 @@ _N_STAGES = 3
 class CobraStructuredANN(BaseNetworkClassifier):
     """A small network whose structure is searched, and can be read as a formula.
 
-    Each place for a neuron is empty or holds one of 15 activations. Every candidate is
-    trained briefly and scored on held-out rows, and none twice. The best of each size
-    then train for longer, on all rows. Features are standardised internally.
+    Each place for a neuron is empty or holds one of 15 activations. Candidates race on
+    held-out rows, and none is tried twice. Those that beat every smaller one then train
+    on all rows. Features are standardised internally.
 
     Parameters
     ----------

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from skmeta._search import Session
 from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._base import Data
 from skmeta.neural_network._engine import Learner, Network, PopulationLoss
 from skmeta.neural_network._memetic import STEPS_PER_LESSON, Memetic, School
 from skmeta.neural_network._metric import TeamScorer
-from skmeta.neural_network._session import Session
 from skmeta.neural_network._weight_space import neuron_groups
 from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._run import Run

@@ -66,7 +66,7 @@ class WeightFitter:
         """Take a candidate through one stage, and judge it on the held-out rows."""
         weights = self._train(structure, training, self.budgets[stage], weights)
         judge = PopulationLoss(self.network(structure), validation, 0.0, Threads(1))
-        return Outcome(judge(weights[np.newaxis])[0], weights)
+        return Outcome(judge(weights[np.newaxis])[0], weights, self.seconds_left() > 0)
 
     def finish(self, rows: TiledRows, trial: Trial) -> Floats:
         """Train on for much longer, and return the weights."""

@@ -26,6 +26,10 @@ def define(source):
         "f = (lambda k: lambda x: x + k)({})",
         "f = functools.partial(lambda x, k: x + k, k={})",
         "class C:\n def __call__(self): return {}\nf = C()",
+        "class f:\n _K = {}",
+        "class f:\n @property\n def _k(self): return {}",
+        "@functools.cache\ndef g(): return {}\nf = lambda: g()",
+        "import threading\nlock = threading.Lock()\nf = lambda: lock and {}",
         "class B:\n def g(self): return {}\nclass C(B): pass\nf = C().g",
     ],
 )

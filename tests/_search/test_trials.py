@@ -39,6 +39,12 @@ def test_dropped_candidates_rank_below_finished_ones(batches):
     assert values.min() == trials.best[0].loss == min(map(min, batches)) + 200
 
 
+def test_ties_are_dropped_too():
+    trials = race(lambda *_: Outcome(1))
+    trials(range(9))
+    assert sum(len(trial.losses) for trial in trials.all) == 9 + 3 + 1
+
+
 def test_the_best_of_each_size_finishes():
     trials = race(lambda c, *_: Outcome(-c), size_of=lambda c: c // 10)
     trials(range(30))

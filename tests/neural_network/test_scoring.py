@@ -132,6 +132,22 @@ def test_scorer_that_always_fails_gives_its_cause():
         fit(lambda *_: 1 / 0, max_evals=20)
 
 
+def test_scorer_that_fails_on_the_rows_for_early_stopping_gives_its_cause():
+    with pytest.raises(ValueError, match="held-out rows raised ZeroDivisionError"):
+        fit(lambda _, X, y: 1 / (len(y) > 500), early_stopping=True, max_evals=30)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_weights_equal_repeats_in_setting_a_rate(seed):
+    counts = np.random.default_rng(seed).integers(1, 6, 300)
+    model = MetaheuristicMLPClassifier(
+        scoring=recall_at_fpr_scorer(0.1), random_state=0
+    )
+    weighted = model.fit(X[:300], y[:300], counts).predict(X)
+    model.fit(X[:300].repeat(counts, axis=0), y[:300].repeat(counts))
+    np.testing.assert_array_equal(weighted, model.predict(X))
+
+
 def test_class_weight_leaves_the_metric_alone():
     scorer = cost_scorer([[0, 1], [9, 0]])
     model = fit(scorer, class_weight="balanced")

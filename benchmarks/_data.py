@@ -22,6 +22,23 @@ def load(name, folder):
     return X.astype(float), np.unique(y, return_inverse=True)[1]
 
 
+def load_arrays(name, folder):
+    """Return every array of an image set, which must be in the folder."""
+    if folder is None:
+        raise SystemExit(f"This benchmark needs --data, with {name}.npz in the folder.")
+    with np.load(folder / f"{name}.npz") as archive:
+        return dict(archive)
+
+
+def split_images(name, folder, seed):
+    """Return an image set's published split, or else a stratified 70/30 one."""
+    arrays = load_arrays(name, folder)
+    X, y, is_test = arrays["X"], arrays["y"], arrays.get("is_test")
+    if is_test is None:
+        return split(X, y, seed)
+    return X[~is_test], X[is_test], y[~is_test], y[is_test]
+
+
 def split(X, y, seed):
     """Return X_train, X_test, y_train, y_test of a stratified 70/30 split."""
     strata = None if y.dtype.kind == "f" else y

@@ -1,7 +1,9 @@
 """Timing, and writing tables into the docs."""
 
+import multiprocessing
 import re
 import time
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
@@ -27,6 +29,12 @@ def best_seconds(function, *args, spend=0.5):
         function(*args)
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def in_new_process(function, *args):
+    """Call a function where nothing has been imported, compiled or cached before."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *args).result()
 
 
 def table(rows):

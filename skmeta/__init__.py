@@ -1,6 +1,7 @@
 """scikit-learn estimators trained by metaheuristics."""
 
 from skmeta import metrics, optimize
+from skmeta.cnn import GWOTunedCNNClassifier
 from skmeta.neural_network import (
     CobraStructuredANN,
     MetaheuristicMLPClassifier,
@@ -10,6 +11,7 @@ from skmeta.neural_network import (
 __version__ = "0.1.0"
 __all__ = [
     "CobraStructuredANN",
+    "GWOTunedCNNClassifier",
     "MetaheuristicMLPClassifier",
     "MetaheuristicMLPRegressor",
     "metrics",

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+# Rounding in TensorFlow follows its threads, so workers get as many as this process.
+os.environ["TF_NUM_INTRAOP_THREADS"] = "1"
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )

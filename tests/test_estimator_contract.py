@@ -29,9 +29,11 @@ from sklearn.utils.estimator_checks import (
 import skmeta
 from skmeta import (
     CobraStructuredANN,
+    GWOTunedCNNClassifier,
     MetaheuristicMLPClassifier,
     MetaheuristicMLPRegressor,
 )
+from skmeta.optimize import Real
 
 QUICK = {
     "max_evals": 30,
@@ -39,7 +41,14 @@ QUICK = {
     "final_max_evals": 300,
     "random_state": 0,
 }
+# A row of a table stands in for an image that is one pixel high.
+ROWS_AS_IMAGES = {"image_shape": (1, -1), "image_size": (4, 10), "random_state": 0}
+TINY_CNN = {"conv1_filters": 8, "conv2_filters": 8, "shift": 0, "flips": "none"}
+TINY_CNN |= {"dense1_units": 24, "dense2_units": 24, "learning_rate": Real(0.01, 0.02)}
 ESTIMATORS = [
+    GWOTunedCNNClassifier(
+        TINY_CNN, max_evals=3, epochs=1, final_epochs=12, n_models=1, **ROWS_AS_IMAGES
+    ),
     CobraStructuredANN(**QUICK),
     MetaheuristicMLPClassifier(max_evals=24, random_state=0),
     MetaheuristicMLPClassifier(optimizer="auto", max_evals=3000, random_state=0),
@@ -63,6 +72,17 @@ def estimator(request):
 @pytest.fixture(params=[e for e in ESTIMATORS if is_classifier(e)], ids=repr)
 def classifier(request):
     return clone(request.param)
+
+
+def takes_images(estimator):
+    return "image_shape" in estimator.get_params()
+
+
+def brief(estimator):
+    """Make each evaluation cheap, for tests that need many."""
+    if takes_images(estimator):
+        estimator.set_params(epochs=1e-3, final_epochs=0, racing=False, cv=50)
+    return estimator
 
 
 def answers(estimator, X):
@@ -147,7 +167,19 @@ ORDINARY_FEATURES = {
 }
 
 
-@pytest.mark.parametrize("form", ORDINARY_FEATURES)
+FOR_TABLES_ONLY = {"sparse", "constant columns", "mixed scales"}
+
+
+@pytest.mark.parametrize(
+    ("estimator", "form"),
+    [
+        (estimator, form)
+        for estimator in ESTIMATORS
+        for form in ORDINARY_FEATURES
+        if not (takes_images(estimator) and form in FOR_TABLES_ONLY)
+    ],
+    ids=str,
+)
 def test_ordinary_features_give_the_clean_result(estimator, form):
     proba = fitted_answers(estimator, ORDINARY_FEATURES[form](X))
     np.testing.assert_allclose(proba, fitted_answers(estimator), atol=1e-6)
@@ -171,7 +203,7 @@ def test_row_order_does_not_matter(estimator):
 
 
 def test_history_and_budget(estimator):
-    estimator.set_params(max_evals=1234, n_iter_no_change=None).fit(X, y)
+    brief(estimator).set_params(max_evals=1234, n_iter_no_change=None).fit(X, y)
     history = pd.DataFrame(estimator.history_)
     assert (estimator.n_evals_, estimator.stop_reason_) == (1234, "max_evals")
     assert history["n_evals"].iloc[-1] == 1234
@@ -264,7 +296,7 @@ def test_impossible_population_is_refused(estimator):
 
 def test_memory_does_not_grow_with_population_times_rows(estimator):
     data = make_classification(50_000, 4, random_state=0)
-    estimator.set_params(
+    brief(estimator).set_params(
         optimizer="de", optimizer__population_size=1000, max_evals=1000
     )
     estimator.fit(X, y)

@@ -1,11 +1,12 @@
 """The runs of one fit: their shared clock, callbacks, progress bars and record."""
 
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, time
 from typing import Any
 
 import numpy as np
 
+from skmeta._search._workers import Deadline
 from skmeta._utils.sklearn_api import FitCallbacks
 from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._run import Run, as_scores
@@ -45,6 +46,11 @@ class Session:
     def seconds_left(self) -> float:
         """The time until ``max_time``."""
         return (self._estimator.max_time or np.inf) * (1 - self.elapsed_share)
+
+    def deadline(self, until: float) -> Deadline:
+        """Return the moment at which the given share of ``max_time`` has passed."""
+        seconds = (self._estimator.max_time or np.inf) * (until - self.elapsed_share)
+        return Deadline(time() + seconds)
 
     def run(
         self,

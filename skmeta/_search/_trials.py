@@ -5,7 +5,7 @@ import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -52,6 +52,12 @@ class Trial:
     model: Any = None
     seconds: float = 0.0
     error: str | None = None
+    in_race: bool = True
+
+    @property
+    def n_stages(self) -> int:
+        """The stages that count for its rank, which are none if it failed."""
+        return 0 if self.error else len(self.losses)
 
     @property
     def loss(self) -> float:
@@ -111,6 +117,7 @@ class Trials:
         self._map, self._has_time = map_tasks, has_time
         self._size_of, self._size_penalty, self._n_kept = size_of, size_penalty, n_kept
         self.all: list[Trial] = []
+        self._admitted: Trial | None = None
         self._kept: dict[int, list[Trial]] = defaultdict(list)
         # For each stage, the places of all trials in order, and the best of each size.
         self._seen: list[list[_Place]] = [[] for _ in range(n_stages)]
@@ -118,12 +125,10 @@ class Trials:
 
     def __call__(self, candidates: Sequence[Any]) -> Floats:
         """Race candidates, and return values that order them as `rank_key` does."""
-        trials = racing = [Trial(c, self._size_of(c)) for c in candidates]
-        for stage in range(len(self._seen)):
-            if racing and (stage == 0 or self._has_time()):
-                racing = self._promoted(self._train(racing, stage), stage)
-        self.all += trials
-        for trial in trials:
+        trials = [self._known(c) or Trial(c, self._size_of(c)) for c in candidates]
+        new = [trial for trial in trials if trial is not self._admitted]
+        self._run(new, self._promoted)
+        for trial in new:
             self._keep(trial)
 
         # Without the time for any to finish, the furthest count as finished.
@@ -133,6 +138,19 @@ class Trials:
         missed = np.array([goal - len(trial.losses) for trial in trials])
         values = np.array([self.penalised(trial) for trial in trials])
         return values + _HANDICAP * max(1, scale) * missed
+
+    def finish(self, candidates: Sequence[Any]) -> list[Trial]:
+        """Train candidates to the end, outside the race. They rank below all others."""
+        trials = [Trial(c, self._size_of(c), in_race=False) for c in candidates]
+        self._run(trials, lambda trials, stage: trials)
+        return trials
+
+    def admit(self, trial: Trial) -> None:
+        """Enter a finished trial in the race. Asking for it will not train it again."""
+        trial.in_race, self._admitted = True, trial
+        for stage, loss in enumerate(trial.losses):
+            self._promoted([replace(trial, losses=[loss], error=None)], stage)
+        self._keep(trial)
 
     @property
     def best(self) -> list[Trial]:
@@ -155,13 +173,27 @@ class Trials:
 
     def rank_key(self, trial: Trial) -> tuple[int, float]:
         """Return a key that sorts the best trial first, and failures last."""
-        return (0, 0.0) if trial.error else (-len(trial.losses), self.penalised(trial))
+        if trial.error:
+            return 1, 0.0
+        return -trial.n_stages * trial.in_race, self.penalised(trial)
 
     def report_failures(self) -> None:
         """Raise if every trial failed, and warn if any did."""
         errors = [trial.error for trial in self.all if trial.error]
         if errors:
             report_failures(len(errors), len(self.all), f"training {errors[0]}")
+
+    def _known(self, candidate: Any) -> Trial | None:
+        trial = self._admitted
+        return trial if trial and trial.candidate == candidate else None
+
+    def _run(
+        self, trials: list[Trial], promote: Callable[[list[Trial], int], list[Trial]]
+    ) -> None:
+        self.all += trials
+        for stage in range(len(self._seen)):
+            if trials and (stage == 0 or self._has_time()):
+                trials = promote(self._train(trials, stage), stage)
 
     def _train(self, trials: list[Trial], stage: int) -> list[Trial]:
         """Take trials through a stage, and return those that came out of it."""

@@ -10,6 +10,11 @@ from sklearn.utils import column_or_1d
 
 from skmeta._utils.arrays import Integers
 
+NOTHING_TO_HOLD_OUT = (
+    "No rows can be held out for validation: that takes a class with at least two "
+    "different rows or groups, of a weight above zero."
+)
+
 
 def hold_out(
     X: Any,
@@ -21,6 +26,7 @@ def hold_out(
     fraction: float,
     most: float,
     seed: int,
+    identities: Integers | None = None,
 ) -> tuple[Integers, Integers]:
     """Split rows into a training and a validation part, never dividing a group.
 
@@ -42,14 +48,20 @@ def hold_out(
         About the most rows to hold out when ``cv`` is None.
     seed : int
         Seeds the choice, unless ``cv`` has a seed of its own.
+    identities : ndarray of shape (n_samples,), default=None
+        Numbers that are equal for equal rows. Unless ``groups`` or a splitter decides,
+        the split goes by them, which keeps copies together and ignores row order.
 
     Returns
     -------
     training, validation : ndarray of int
-        Row numbers. Nothing is held out if no class has two rows or groups.
+        Row numbers. Nothing is held out if no class has two rows, which is an error
+        if ``groups`` or ``cv`` is given.
     """
     units = np.arange(len(labels)) if groups is None else _number_groups(groups)
     if cv is None or isinstance(cv, Integral):
+        if groups is None and identities is not None:
+            units = identities
         if cv is not None and int(cv) < 2:
             raise ValueError(f"An integer cv must be at least 2. Got {cv}.")
         share = min(fraction, most / len(rows)) if cv is None else 1 / int(cv)
@@ -76,6 +88,8 @@ def hold_out(
             "The validation split leaves a class with no training rows. Use a "
             "stratified cv, or smaller groups."
         )
+    if len(validation) == 0 and (groups is not None or cv is not None):
+        raise ValueError(NOTHING_TO_HOLD_OUT)
     return training, validation
 
 

@@ -3,10 +3,23 @@
 from typing import Any
 
 import numpy as np
+from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.sklearn_api import check_sample_weight
+
+
+def read_labels(estimator: Any, y: Any) -> np.ndarray:
+    """Return y as one checked column, for an estimator that reads X by itself."""
+    if y is None:
+        raise ValueError(
+            f"{type(estimator).__name__} requires y to be passed, but the target y is "
+            "None."
+        )
+    y = column_or_1d(y, warn=True)
+    assert_all_finite(y, input_name="y")
+    return y
 
 
 def encode_labels(

@@ -1,7 +1,7 @@
 """What every network estimator shares: reading data, and predicting."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.fitting import VersionedEstimator
-from skmeta._utils.holdout import hold_out
+from skmeta._utils.holdout import NOTHING_TO_HOLD_OUT, hold_out
 from skmeta._utils.labels import class_weights, encode_labels, row_weights
 from skmeta._utils.sklearn_api import CallbackSupportMixin, Interval, StrOptions
 from skmeta.neural_network._engine import (
@@ -134,12 +134,8 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
         known, identities = training, np.zeros(len(y), dtype=np.intp)
         identities[known] = dataset.identities(known)
         if hold:
-            # Splitting by content ignores row order, and keeps copies together.
-            by_content = groups is None and (
-                self.cv is None or isinstance(self.cv, Integral)
-            )
             training, validation = self._split(
-                dataset, known, identities if by_content else groups, for_good
+                dataset, known, groups, identities, for_good
             )
         if for_good:
             known = training
@@ -155,13 +151,8 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
         )
         if len(training) == 0:
             raise ValueError("The weight of every training row is zero.")
-        # Where each class is a single row, a search has only those to steer by.
-        steerable = groups is None and self.cv is None and not for_good
-        if hold and len(validation) == 0 and not steerable:
-            raise ValueError(
-                "No rows can be held out for validation: that takes a class with at "
-                "least two different rows or groups, of a weight above zero."
-            )
+        if for_good and len(validation) == 0:
+            raise ValueError(NOTHING_TO_HOLD_OUT)
         return Data(
             dataset._replace(scaling=Scaling(*self._scaling)),
             sample_weights,
@@ -172,7 +163,12 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
         )
 
     def _split(
-        self, dataset: Dataset, rows: Integers, groups: Any, for_good: bool
+        self,
+        dataset: Dataset,
+        rows: Integers,
+        groups: Any,
+        identities: Integers,
+        for_good: bool,
     ) -> tuple[Integers, Integers]:
         strata = (
             np.zeros(len(dataset.targets), np.intp)
@@ -188,6 +184,7 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
             fraction=self.validation_fraction,
             most=np.inf if for_good else _ENOUGH_TO_STEER,
             seed=self._split_seed,
+            identities=identities,
         )
 
     def _model_attributes(self, network: Network, members: Floats) -> dict[str, Any]:

@@ -39,6 +39,16 @@ def test_dropped_candidates_rank_below_finished_ones(batches):
     assert values.min() == trials.best[0].loss == min(map(min, batches)) + 200
 
 
+def test_an_admitted_trial_is_not_trained_again_and_its_rivals_rank_last():
+    calls = []
+    trials = race(lambda c, *_: calls.append(c) or Outcome(c))
+    _, second = trials.finish([1, 2])
+    trials.admit(second)
+    assert trials([2, 3])[0] == 2
+    assert calls == [1, 2] * 3 + [3]
+    assert [t.candidate for t in sorted(trials.all, key=trials.rank_key)] == [2, 3, 1]
+
+
 def test_ties_are_dropped_too():
     trials = race(lambda *_: Outcome(1))
     trials(range(9))

@@ -17,7 +17,9 @@ def split(labels, groups=None, cv=None, fraction=0.2, most=np.inf, seed=0):
 
 def test_share_is_capped_and_nothing_is_held_from_lone_rows():
     assert len(split([0, 1] * 500, most=50)[1]) == 50
-    assert len(split([0, 1])[1]) == len(split([0, 1, 0, 1], [7] * 4)[1]) == 0
+    assert len(split([0, 1])[1]) == 0
+    with pytest.raises(ValueError, match="No rows can be held out"):
+        split([0, 1, 0, 1], [7] * 4)
 
 
 @pytest.mark.parametrize(("cv", "held"), [(None, [20, 2, 1, 0]), (2, [50, 5, 1, 0])])

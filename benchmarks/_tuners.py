@@ -1,0 +1,93 @@
+"""Optuna, KerasTuner and random search, over any space and way of training.
+
+Each calls ``train(params, state, start, stop)``, which trains from one checkpoint to
+another and returns a loss and a new state, until ``has_time()`` is false.
+"""
+
+import contextlib
+import tempfile
+
+import keras_tuner
+import optuna
+
+from skmeta.optimize import Categorical, Integer
+
+
+def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time):
+    def suggest(trial, name, dimension):
+        if isinstance(dimension, Categorical):
+            return trial.suggest_categorical(name, dimension.choices)
+        draw = (
+            trial.suggest_int if isinstance(dimension, Integer) else trial.suggest_float
+        )
+        return draw(name, dimension.low, dimension.high, log=dimension.log)
+
+    def objective(trial):
+        params = {name: suggest(trial, name, d) for name, d in dimensions.items()}
+        state = None
+        for start, stop in zip([0, *checkpoints], checkpoints, strict=False):
+            loss, state = train(params, state, start, stop)
+            trial.report(loss, stop)
+            if trial.should_prune() or not has_time():
+                raise optuna.TrialPruned
+        return loss
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(sampler=sampler, pruner=pruner)
+    while has_time():
+        study.optimize(objective, n_trials=1)
+
+
+def tpe(dimensions, train, checkpoints, has_time, seed):
+    """Search by Optuna's TPE, with its median pruner."""
+    sampler, pruner = (
+        optuna.samplers.TPESampler(seed=seed),
+        optuna.pruners.MedianPruner(),
+    )
+    _optuna(sampler, pruner, dimensions, train, checkpoints, has_time)
+
+
+def random(dimensions, train, checkpoints, has_time, seed):
+    """Search at random, training every candidate to the end."""
+    sampler, pruner = optuna.samplers.RandomSampler(seed), optuna.pruners.NopPruner()
+    _optuna(sampler, pruner, dimensions, train, checkpoints[-1:], has_time)
+
+
+class _OutOfTime(BaseException):
+    """Passes KerasTuner's handling of failed trials."""
+
+
+def hyperband(dimensions, train, checkpoints, has_time, seed):
+    """Search by KerasTuner's Hyperband."""
+    space, states = keras_tuner.HyperParameters(), {}
+    for name, dimension in dimensions.items():
+        if isinstance(dimension, Categorical):
+            space.Choice(name, list(dimension.choices))
+        else:
+            kind = space.Int if isinstance(dimension, Integer) else space.Float
+            sampling = "log" if dimension.log else "linear"
+            kind(name, dimension.low, dimension.high, sampling=sampling)
+
+    class Tuner(keras_tuner.Hyperband):
+        def run_trial(self, trial):
+            if not has_time():
+                raise _OutOfTime
+            values = trial.hyperparameters.values
+            loss, states[trial.trial_id] = train(
+                {name: values[name] for name in dimensions},
+                states.pop(values.get("tuner/trial_id"), None),
+                values["tuner/initial_epoch"],
+                values["tuner/epochs"],
+            )
+            return float(loss)
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(_OutOfTime):
+        tuner = Tuner(
+            hyperparameters=space,
+            max_epochs=checkpoints[-1],
+            hyperband_iterations=1000,
+            seed=seed,
+            directory=folder,
+        )
+        tuner.oracle.verbose = 0
+        tuner.search()

@@ -1,0 +1,199 @@
+"""The course of a fit, once its input has been checked."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from skmeta._search import (
+    ParameterSpace,
+    Session,
+    TrialCache,
+    Trials,
+    Workers,
+    stage_lengths,
+)
+from skmeta._utils.fitting import require_memory
+from skmeta.cnn._ensemble import Designer, Member
+from skmeta.cnn._examples import Data, Examples
+from skmeta.cnn._flips import allowed_flips, settle_flips
+from skmeta.cnn._judge import Judge
+from skmeta.cnn._space import LENET_5, START
+from skmeta.cnn._tuning import FinalTrainer, TrialTrainer
+from skmeta.cnn._weight_search import LastLayerSearch, WeightSearch
+from skmeta.optimize import Optimizer
+from skmeta.optimize._function import UserFunction
+from skmeta.optimize._run import check_memory
+
+_SEARCH_SHARE = 0.4  # Of max_time; the rest is for the final training.
+_N_STAGES = 3
+# What "auto" shows a finished candidate and a winner, and the limits in epochs.
+_TRIAL_IMAGES, _MOST_TRIAL_EPOCHS = 27_000, 27
+_FINAL_IMAGES, _FINAL_EPOCHS = 300_000, (10, 120)
+_AUTO_EVALS = {"hyperparameters": 48, "all": 840, "last": 20_000}
+_WEIGHT_SEARCH_IMAGES = 1024
+_COPIES_OF_WEIGHTS = 12  # Adam's state, before and after a call, and temporaries.
+
+
+@dataclass
+class Fit:
+    """One fit of a `GWOTunedCNNClassifier`.
+
+    Attributes
+    ----------
+    settings : estimator
+        Holds the parameters.
+    judge_of : callable
+        Makes the `Judge` for some examples.
+    """
+
+    settings: Any
+    session: Session
+    optimizer: Optimizer
+    data: Data
+    space: ParameterSpace
+    designer: Designer
+    judge_of: Callable[[Examples], Judge]
+    seed: int
+
+    def search_hyperparameters(self, groups: Any, cache: TrialCache) -> dict[str, Any]:
+        """Race candidates, train the winners, and return the fitted attributes."""
+        settings, session, space = self.settings, self.session, self.space
+        max_evals = self._max_evals("hyperparameters", len(space.dimensions))
+        self._check_largest_network()
+        trainer, final = self.trainers(groups)
+        stages, deadline = trainer.stages, trainer.deadline
+        with Workers(
+            settings.n_jobs, "processes", [deadline, final.deadline]
+        ) as workers:
+            trials = Trials(
+                cache.wrap(trainer, trainer.ingredients),
+                len(stages),
+                workers.map,
+                lambda: not deadline.passed,
+                n_kept=settings.n_models,
+            )
+
+            def as_found() -> list[Member]:
+                return [(trial.candidate, trial.model) for trial in trials.best]
+
+            first, n_pilots = None, len(allowed_flips(space))
+            if settings.informed_start:
+                first = START
+                if 1 < n_pilots <= max_evals:
+                    space = settle_flips(space, trials, trainer, workers)
+                    # The search counts the chosen one, as its first candidate.
+                    session.n_evals += n_pilots - 1
+            run = session.run(
+                self.optimizer,
+                space.problem(max_evals - session.n_evals, self.seed, first),
+                lambda points: trials(space.decode(points)),
+                lambda _: _model_attributes(as_found()),
+                until=self._search_share,
+                n_workers=workers.size,
+                memo=space.memo(),
+            )
+            trials.report_failures()
+            members, best = as_found(), trials.best[0]
+            if final.epochs and not session.stopped:
+                members = final.members(
+                    trials.best, settings.n_models, stages, workers, settings.verbose
+                )
+        return {
+            **_model_attributes(members),
+            **session.record(run),
+            "best_score_": -best.loss,
+            "best_index_": trials.all.index(best),
+            "cv_results_": _results(trials, stages),
+        }
+
+    def trainers(self, groups: Any) -> tuple[TrialTrainer, FinalTrainer]:
+        """Hold out images, and return the trainers of candidates and of winners."""
+        settings, data, seed = self.settings, self.data, self.seed
+        rows, held = data.split(groups, settings.cv, settings.validation_fraction, seed)
+        training, everything = data.part(rows), data.part()
+        judge = self.judge_of(data.part(held, for_scorer=settings.scoring is not None))
+        stages, final_epochs = self._epochs(len(training.rows), len(everything.rows))
+        early, late = map(self.session.deadline, (self._search_share, 1.0))
+        return (
+            TrialTrainer(self.designer, training, judge, stages, seed, early),
+            FinalTrainer(self.designer, everything, final_epochs, seed, late),
+        )
+
+    def search_weights(self) -> dict[str, Any]:
+        """Search a fixed network's weights, and return the fitted attributes."""
+        layers, rng = self.settings.search_layers, np.random.default_rng(self.seed)
+        everything = self.data.part(for_scorer=self.settings.scoring is not None)
+        judge = self.judge_of(everything.sample(_WEIGHT_SEARCH_IMAGES, rng))
+        given = self.settings.search_space or {}
+        params = self.space.nearest(START | LENET_5)
+        params |= {name: size for name, size in LENET_5.items() if name not in given}
+        self._check_largest_network()
+        search = (
+            LastLayerSearch(self.designer, params, judge, self.seed)
+            if layers == "last"
+            else WeightSearch(self.designer, params, judge)
+        )
+        objective = UserFunction(search, vectorized=True, parallel=None)
+        problem = search.problem(self._max_evals(layers, search.n_dims), self.seed)
+        run = self.session.run(
+            self.optimizer,
+            problem,
+            objective,
+            lambda run: _model_attributes([search.member(run.point)]),
+        )
+        objective.report_failures(run.n_failed, run.n_evals, "scoring")
+        return _model_attributes([search.member(run.point)]) | self.session.record(run)
+
+    @property
+    def _search_share(self) -> float:
+        return _SEARCH_SHARE if self.settings.final_epochs else 1.0
+
+    def _max_evals(self, kind: str, n_dims: int) -> int:
+        given = self.settings.max_evals
+        max_evals = _AUTO_EVALS[kind] if given == "auto" else given
+        check_memory(self.optimizer, n_dims, max_evals)
+        return max_evals
+
+    def _epochs(self, n_training: int, n_all: int) -> tuple[list[float], float]:
+        """Return the epochs of each stage of a trial, and of the final training."""
+        epochs, final = self.settings.epochs, self.settings.final_epochs
+        if epochs == "auto":
+            epochs = min(_TRIAL_IMAGES / n_training, _MOST_TRIAL_EPOCHS)
+        if final == "auto":
+            final = float(np.clip(_FINAL_IMAGES / n_all, *_FINAL_EPOCHS))
+        ninths = stage_lengths(9, _N_STAGES if self.settings.racing else 1)
+        return [epochs * (count / 9) for count in ninths], final
+
+    def _check_largest_network(self) -> None:
+        if self.designer.build_model is None:
+            largest = dict.fromkeys(LENET_5, math.inf) | {
+                f"conv{k}_kernel": 1 for k in (1, 2)
+            }
+            n_weights = self.designer(self.space.nearest(START | largest)).n_weights
+            require_memory(
+                4.0 * _COPIES_OF_WEIGHTS * n_weights,
+                f"Training a network of {n_weights:,} weights",
+                "Use a smaller image_size, or fewer filters and units.",
+            )
+
+
+def _model_attributes(members: list[Member]) -> dict[str, Any]:
+    best_params = dict(members[0][0]) if members else {}
+    return {"_members": members, "n_models_": len(members), "best_params_": best_params}
+
+
+def _results(trials: Trials, stages: list[float]) -> dict[str, Any]:
+    keys = [trials.rank_key(trial) for trial in trials.all]
+    ordered, candidates = sorted(keys), [trial.candidate for trial in trials.all]
+    return {
+        "params": candidates,
+        **{f"param_{name}": [c[name] for c in candidates] for name in candidates[0]},
+        "mean_test_score": np.array([-trial.loss for trial in trials.all]),
+        "rank_test_score": np.array([ordered.index(key) + 1 for key in keys]),
+        "epochs": np.array([sum(stages[: len(t.losses)]) for t in trials.all]),
+        "mean_fit_time": np.array([trial.seconds for trial in trials.all]),
+        "error": [trial.error for trial in trials.all],
+    }

@@ -1,0 +1,73 @@
+"""Importing Keras, and compiling functions on any of its backends."""
+
+import math
+import multiprocessing
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+if multiprocessing.parent_process() is not None:
+    # A worker has a share of the machine. joblib tells OpenMP so, but not TensorFlow,
+    # and either backend would reserve most of a GPU for the first worker to ask.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", os.getenv("OMP_NUM_THREADS", "0"))
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+try:
+    import keras
+    from keras import ops
+except ImportError as error:
+    raise ImportError(
+        "GWOTunedCNNClassifier needs Keras and a backend. Install skmeta with its "
+        "'cnn' extra: pip install 'skmeta[cnn]'."
+    ) from error
+
+__all__ = ["BACKEND", "Program", "keras", "ops", "shape_carriers", "split"]
+
+BACKEND = keras.backend.backend()
+
+
+class Program(keras.Model):
+    """A function of tensors as a model, since only models compile on every backend.
+
+    Parameters
+    ----------
+    function : callable
+        A pure function of tensors, or lists of them.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(name="program", dtype="float32")
+        self._function = function
+        self.built = True
+        # XLA compiles for each shape, and is slower on a CPU, but JAX has nothing else.
+        self.compile(optimizer=None, jit_compile=BACKEND == "jax")
+
+    def call(self, arguments: tuple[Any, ...]) -> Any:
+        """Apply the function."""
+        return self._function(*arguments)
+
+    def run(self, *arguments: Any) -> Any:
+        """Apply the compiled function to NumPy arrays."""
+        return self.predict_on_batch(arguments)
+
+
+def shape_carriers(shapes: list[tuple[int, ...]]) -> list[np.ndarray]:
+    """Return empty arrays that take shapes into a program.
+
+    As inputs' shapes, they are constants to JAX and may be variables to TensorFlow.
+    """
+    return [np.empty((0, *shape), dtype=np.float32) for shape in shapes]
+
+
+def split(flat: Any, carriers: list[Any]) -> list[Any]:
+    """Cut a vector into tensors of the carried shapes."""
+    parts, first = [], 0
+    for carrier in carriers:
+        shape = ops.shape(carrier)[1:]
+        last = first + math.prod(shape)
+        parts.append(ops.reshape(flat[first:last], shape))
+        first = last
+    return parts

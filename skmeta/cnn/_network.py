@@ -1,0 +1,90 @@
+"""What training and prediction need of a network, whoever designed it."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from skmeta._utils.arrays import Floats32
+from skmeta.cnn._keras import split
+
+# Every trainable weight in one vector, and the other variables, such as running means.
+Weights: TypeAlias = tuple[Floats32, list[np.ndarray]]
+# Makes a function's arguments for a given network and number of images.
+Example: TypeAlias = Callable[["Network", int], tuple[Any, ...]]
+
+_VALUES_PER_BATCH = 2**18
+
+
+class Network(ABC):
+    """A network's design, as a pure function of its weights.
+
+    Attributes
+    ----------
+    input_shape : tuple of int
+        The height, width and bands of an image.
+    shapes : list of tuple of int
+        The shapes of the trainable weights.
+    n_at_once : int
+        The passes through the network that one compiled call should hold.
+    """
+
+    input_shape: tuple[int, ...]
+    n_classes: int
+    shapes: list[tuple[int, ...]]
+    n_at_once = 1
+
+    @property
+    def n_weights(self) -> int:
+        """The number of trainable weights."""
+        return sum(map(math.prod, self.shapes))
+
+    @abstractmethod
+    def first_weights(self, rng: np.random.Generator) -> Weights:
+        """Draw the weights from which training starts."""
+
+    @abstractmethod
+    def compile(self, function: Callable[..., Any], example: Example) -> Any:
+        """Compile ``function(forward, carriers, *arguments)``, for NumPy arguments.
+
+        ``forward(weights, buffers, images, noise)`` returns logits, new buffers and any
+        penalty. Its weights are a vector's `split` by the carriers, and ``noise`` is
+        one step's `noise`, or None outside training.
+        """
+
+    @abstractmethod
+    def to_keras(self, weights: Weights) -> Any:
+        """Return a Keras model from prepared images to logits."""
+
+    def noise(self, rng: np.random.Generator, *shape: int) -> list[np.ndarray]:
+        """Draw what is random in training, for so many steps and images."""
+        return []
+
+    def unflatten(self, flat: np.ndarray) -> list[np.ndarray]:
+        """Return a view of each weight in a vector of all."""
+        parts = np.split(flat, np.cumsum(list(map(math.prod, self.shapes)))[:-1])
+        return list(map(np.reshape, parts, self.shapes))
+
+    def logits(self, weights: Weights, images: Floats32) -> Floats32:
+        """Run the network on prepared images."""
+        run = self.compile(_logits, _example)
+        largest = 2 ** max(0, int(math.log2(_VALUES_PER_BATCH / images[0].size)))
+        parts = []
+        for first in range(0, len(images), largest):
+            batch = images[first : first + largest]
+            # Few batch sizes, because each may be compiled anew.
+            n_spare = -len(batch) % min(largest, 16 if len(images) <= 16 else largest)
+            padded = np.pad(batch, [(0, n_spare), (0, 0), (0, 0), (0, 0)])
+            parts.append(run(*weights, padded)[: len(batch)])
+        return np.concatenate(parts)
+
+
+def _logits(forward: Any, carriers: Any, flat: Any, buffers: Any, images: Any) -> Any:
+    return forward(split(flat, carriers), buffers, images, None)[0]
+
+
+def _example(network: Network, n_images: int) -> tuple[Any, ...]:
+    images = np.zeros((n_images, *network.input_shape), np.float32)
+    return np.zeros(network.n_weights, np.float32), [], images

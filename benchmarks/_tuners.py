@@ -13,7 +13,7 @@ import optuna
 from skmeta.optimize import Categorical, Integer
 
 
-def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time):
+def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first=None):
     def suggest(trial, name, dimension):
         if isinstance(dimension, Categorical):
             return trial.suggest_categorical(name, dimension.choices)
@@ -34,17 +34,19 @@ def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time):
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(sampler=sampler, pruner=pruner)
+    if first:
+        study.enqueue_trial(first)
     while has_time():
         study.optimize(objective, n_trials=1)
 
 
-def tpe(dimensions, train, checkpoints, has_time, seed):
+def tpe(dimensions, train, checkpoints, has_time, seed, first=None):
     """Search by Optuna's TPE, with its median pruner."""
     sampler, pruner = (
         optuna.samplers.TPESampler(seed=seed),
         optuna.pruners.MedianPruner(),
     )
-    _optuna(sampler, pruner, dimensions, train, checkpoints, has_time)
+    _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first)
 
 
 def random(dimensions, train, checkpoints, has_time, seed):
@@ -57,8 +59,8 @@ class _OutOfTime(BaseException):
     """Passes KerasTuner's handling of failed trials."""
 
 
-def hyperband(dimensions, train, checkpoints, has_time, seed):
-    """Search by KerasTuner's Hyperband."""
+def hyperband(dimensions, train, checkpoints, has_time, seed, first=None):
+    """Search by KerasTuner's Hyperband, which has no use for a first candidate."""
     space, states = keras_tuner.HyperParameters(), {}
     for name, dimension in dimensions.items():
         if isinstance(dimension, Categorical):

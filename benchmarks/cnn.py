@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks._data import split_images
+from benchmarks._random_search import RandomSearch
 from benchmarks._report import in_new_process, table, versions
 from skmeta import GWOTunedCNNClassifier
 from skmeta._search import ParameterSpace, Trial, Trials, Workers
 
 RUNS = Path(__file__).with_name("cnn_runs.csv")
 SETS, SEEDS = ["skin28", "fashion10k", "mnist5k"], range(3)
+N_STAGES = {1: 1, 3: 2, 9: 3}  # By the ninths of a whole trial.
 TUNERS = {"tpe": "Optuna TPE", "hyperband": "KerasTuner Hyperband", "random": "Random"}
 METHODS = {
     "skmeta": "skmeta, 90 s",
@@ -75,22 +77,24 @@ def _on_our_space(tune, X, X_test, y, y_test, seed):
         with Workers(None, "threads", []) as workers:
             pilots = Trials(trainer, 3, workers.map, lambda: True)
             space = settle_flips(fit.space, pilots, trainer, workers)
-        trials["start"] = pilots.best[0]
+        first = trials["first"] = pilots.best[0]
 
         def train(params, weights, start, stop):
+            if params == first.candidate:
+                return first.losses[N_STAGES[stop] - 1], None
             started = time.perf_counter()
             trainer.stages = dict.fromkeys(range(9), sum(stages) * (stop - start) / 9)
             loss, weights, complete = trainer(params, start, weights)
             trial = trials.setdefault(str(params), Trial(params, 0))
             trial.seconds += time.perf_counter() - started
             if complete and np.isfinite(loss):
-                trial.losses, trial.model = [loss] * {1: 1, 3: 2, 9: 3}[stop], weights
+                trial.losses, trial.model = [loss] * N_STAGES[stop], weights
             return loss, weights
 
         def has_time():
             return not trainer.deadline.passed
 
-        tune(space.dimensions, train, [1, 3, 9], has_time, seed)
+        tune(space.dimensions, train, list(N_STAGES), has_time, seed, first.candidate)
         ranked = [trial for trial in trials.values() if trial.losses]
         ranked.sort(key=lambda trial: (-len(trial.losses), trial.loss))
         with Workers(None, "threads", []) as workers:
@@ -98,14 +102,19 @@ def _on_our_space(tune, X, X_test, y, y_test, seed):
 
     Fit.search_hyperparameters = search
     model = GWOTunedCNNClassifier(max_time=90, random_state=seed).fit(X, y)
-    return model.score(X_test, y_test), len(trials)
+    return model.score(X_test, y_test), len(trials) + 2  # With the other flips.
 
 
 def _measure(method, name, folder, seed):
     X, X_test, y, y_test = data = split_images(name, folder, seed)
-    if method == "skmeta":
-        started = time.perf_counter()  # Importing Keras counts against us alone.
-        model = GWOTunedCNNClassifier(max_time=90, random_state=seed).fit(X, y)
+    if method in ("skmeta", "ours random"):
+        model = GWOTunedCNNClassifier(max_time=90, random_state=seed)
+        if method != "skmeta":
+            import keras  # noqa: F401 - loading it counts against skmeta alone.
+
+            model.set_params(optimizer=RandomSearch(8), max_evals=1000)
+        started = time.perf_counter()
+        model.fit(X, y)
         seconds = time.perf_counter() - started
         return model.score(X_test, y_test), model.n_evals_, seconds
 

@@ -326,9 +326,10 @@ def test_ctrl_c_propagates_and_leaves_nothing_running(estimator):
 def test_pickle_is_plain_versioned_and_free_of_training_data(estimator):
     stored = pickle.dumps(estimator.fit(X, y))
     texts = [text for _, text, _ in pickletools.genops(stored) if isinstance(text, str)]
-    assert [t for t in texts if t.startswith(("skmeta", "numba", "sklearn"))] == [
-        type(estimator).__module__
-    ]
+    modules = {
+        t for t in texts if t.startswith(("skmeta", "numba", "sklearn", "keras"))
+    }
+    assert modules - {Real.__module__} == {type(estimator).__module__}
     larger = clone(estimator).fit(*make_classification(20_000, 6, random_state=0))
     assert len(pickle.dumps(larger)) < 2 * len(stored)
     restored = pickle.loads(stored)

@@ -3,8 +3,7 @@
 import os
 import sys
 import types
-from collections.abc import Iterator
-from importlib.metadata import version
+from collections.abc import Callable, Iterator
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +12,7 @@ from sklearn.utils.validation import check_memory
 
 from skmeta._search._trials import Outcome, Train
 
+_LIBRARIES = "numpy", "scipy", "sklearn", "skmeta"
 # What Python itself adds to a class, some of it only once it has been pickled.
 _NOISE = "__", "_abc_"
 
@@ -37,18 +37,16 @@ class TrialCache:
                 f"another. Got random_state={random_state!r}."
             )
 
-    def wrap(self, train: Train, *ingredients: Any) -> Train:
-        """Return ``train`` with a memory. ``ingredients`` is all that it depends on.
+    def wrap(self, train: Train, ingredients: Callable[[], Any]) -> Train:
+        """Return ``train`` with a memory. ``ingredients`` gives all it depends on.
 
         An exception, such as a lack of memory, is never stored. Nor is an outcome that
         the deadline cut short.
         """
         if self._memory.location is None:
             return train
-        from skmeta import __version__
-
-        libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn")]
-        context = fingerprint((__version__, libraries, ingredients))
+        libraries = [sys.modules[name] for name in _LIBRARIES]  # Hashed by version.
+        context = fingerprint((libraries, ingredients()))
         stored = self._memory.cache(_complete, ignore=["train", "task"], verbose=0)
 
         def remembering(candidate: Any, stage: int, model: Any) -> Outcome:
@@ -93,6 +91,8 @@ class _CodeHasher(NumpyHasher):
             value = value.co_code, value.co_consts, value.co_names
         elif isinstance(value, types.FunctionType | type):
             value = value.__qualname__, self._definition(value)
+        elif hasattr(type(value), "get_weights"):  # Keras's pickles hold the date.
+            value = type(value), value.get_weights()
         elif hasattr(value, "__wrapped__"):  # As by functools.cache.
             value = type(value), value.__wrapped__
         try:

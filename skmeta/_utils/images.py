@@ -1,6 +1,7 @@
 """Reading images in every form in which users bring them."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from numbers import Integral
@@ -28,18 +29,21 @@ def read_images(estimator: Any, X: Any, *, reset: bool) -> Images:
     elif len(getattr(X, "shape", None) or np.asarray(X).shape) > 2:
         images = _with_bands(_numbers(X), 3)
     else:
+        if isinstance(X, list) and X and isinstance(X[0], str | os.PathLike):
+            raise ValueError(
+                "X must hold images' pixels. Got names; read the files first."
+            )
         rows = validate_data(estimator, X, reset=reset, ensure_all_finite=False)
         shape = _shape_of_row(estimator.image_shape, rows.shape[1])
+        _check_bands_are_last(shape)
         return _check_bands(estimator, rows.reshape(len(rows), *shape), reset)
 
     shapes = shapes_of(images)
     for height, width, bands in shapes:
-        if height <= _USUAL_BANDS < min(width, bands):
-            raise ValueError(
-                f"Images of shape {height, width, bands} seem to have their bands "
-                "first. Put them last, as with numpy.moveaxis(X, 1, -1)."
-            )
-        if bands == 1 and 3 <= width <= _USUAL_BANDS < height // 2:
+        _check_bands_are_last((height, width, bands))
+        fitted_size = None if reset else getattr(estimator, "n_features_in_", 0)
+        suspect = height > 2 * _USUAL_BANDS if reset else height * width != fitted_size
+        if bands == 1 and 3 <= width <= _USUAL_BANDS and suspect:
             raise ValueError(
                 f"X holds images of {height} x {width} pixels, so it seems to be a "
                 "single colour image. Put it in a list."
@@ -106,7 +110,7 @@ class ValueScale(NamedTuple):
     def check(self, new: Self) -> None:
         """Refuse values on plainly another scale. Dark or bright images pass."""
         grown = new.typical > 8 * self.peak > 0 or (
-            0 < self.peak <= 1 and new.whole and new.peak > 20
+            0 < self.peak <= 1 and new.whole and new.peak > 3
         )
         # Dark images of whole numbers are still whole numbers.
         was_counts = self.peak > 1 and (self.whole or 100 < self.peak <= 256)
@@ -168,6 +172,17 @@ def _shape_of_row(image_shape: Any, n_values: int) -> tuple[int, ...]:
         "image_shape must be the (height, width) or (height, width, bands) of a row "
         f"of {n_values} values. Got {image_shape!r}."
     )
+
+
+def _check_bands_are_last(shape: tuple[int, ...]) -> None:
+    first, width, last = shape
+    if min(width, last) > _USUAL_BANDS and (
+        first <= _USUAL_BANDS or first < width == last
+    ):
+        raise ValueError(
+            f"Images of shape {shape} seem to have their bands first. Put them last, "
+            "as with numpy.moveaxis(X, 1, -1)."
+        )
 
 
 def _check_bands(estimator: Any, images: Images, reset: bool) -> Images:

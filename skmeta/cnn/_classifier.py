@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import uuid
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -41,6 +42,15 @@ _AUTO = StrOptions({"auto"})
 # A few dozen trials would not take the usual populations past their first move.
 _SMALL_POPULATION = 8
 _IMAGES_PER_PASS = 4096
+# What a prediction needs, beside the networks.
+_FORM_OF_DATA = {"classes_", "n_bands_", "n_features_in_", "feature_names_in_"}
+_FORM_OF_DATA |= {
+    "_preparation",
+    "_value_scale",
+    "_build_model",
+    "_token",
+    "_signatures",
+}
 
 
 class GWOTunedCNNClassifier(
@@ -164,6 +174,8 @@ class GWOTunedCNNClassifier(
     _value_scale: tuple[Any, ...]
     _raw_shape: tuple[int, ...]
     _build_model: Any
+    _token: str
+    _signatures: list[Any]
 
     # As for GroupKFold: groups that a router is given always arrive.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
@@ -325,6 +337,7 @@ class GWOTunedCNNClassifier(
             None if self.scoring is None else check_scoring(self, self.scoring),
             classes=self.classes_,
             X=X,
+            sample_weights=data.sample_weights,
             as_estimator=functools.partial(_with_members, self._without_members()),
         )
 
@@ -419,7 +432,8 @@ class GWOTunedCNNClassifier(
         self._preparation, self.image_size_ = tuple(preparation), preparation.size
         shape, *others = shapes_of(images)
         self._raw_shape = preparation.size if others else shape[:2]
-        self._build_model = self.build_model
+        self._build_model, self._signatures = self.build_model, []
+        self._token = uuid.uuid4().hex if self.build_model else ""
         by_class = class_weights(self.class_weight, self.classes_, labels, weights)
         return Data.of(preparation(images), labels, weights, weights * by_class[labels])
 
@@ -427,14 +441,16 @@ class GWOTunedCNNClassifier(
         from skmeta.cnn._ensemble import Designer
 
         shape = Preparation(*self._preparation).shape
-        return Designer(self._build_model, shape, len(self.classes_))
+        designer = Designer(self._build_model, shape, len(self.classes_), self._token)
+        if self._signatures:
+            designer.check(self._members, self._signatures)
+        return designer
 
     def _without_members(self) -> Self:
         """Return a copy that knows the data's form, and is light to send to workers."""
         light = type(self)(**self.get_params(deep=False))
-        names = ["classes_", "n_bands_", "n_features_in_", "feature_names_in_"]
-        names += ["_preparation", "_value_scale", "_build_model"]
-        light.__dict__.update({k: v for k, v in vars(self).items() if k in names})
+        fitted = {k: v for k, v in vars(self).items() if k in _FORM_OF_DATA}
+        light.__dict__.update(fitted)
         return light
 
 

@@ -1,7 +1,9 @@
 """Networks that a user's function builds."""
 
 import functools
-from collections.abc import Callable, Iterator
+import random
+import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from skmeta.cnn._keras import Program, keras, ops, shape_carriers
 from skmeta.cnn._network import Example, Network, Weights
 
 _LEAST_PROBABILITY = 1e-12
+_BUILDING = threading.Lock()
 
 
 class CustomNetwork(Network):
@@ -36,32 +39,28 @@ class CustomNetwork(Network):
         n_classes: int,
     ) -> None:
         self.input_shape, self.n_classes = input_shape, n_classes
-        self._build = lambda: build_model(dict(params), input_shape, n_classes)
-        self._model = self._build()
-        if not isinstance(self._model, keras.Model):
-            raise TypeError(f"build_model must return a Model. Got {self._model!r}.")
-        outputs = self._try_out(self._model)
+        self._build_model, self._params = build_model, params
+        self._model, outputs = self._build(seed=0)
         if outputs.shape[1:] != (n_classes,):
             raise ValueError(
                 f"The model must have one output for each of the {n_classes} classes. "
                 f"Got the shape {outputs.shape[1:]}."
             )
-        self._has_softmax = outputs.min() >= 0 and np.allclose(outputs.sum(1), 1, 0.01)
+        if any(variable.constraint for variable in self._model.trainable_variables):
+            raise ValueError("Constraints on a model's weights are not supported.")
+        last = getattr(self._model.layers[-1], "activation", None)
+        self._gives_probabilities = last is keras.activations.sigmoid or (
+            outputs.min() >= 0 and np.allclose(outputs.sum(axis=1), 1, rtol=0.01)
+        )
         self.shapes = [tuple(v.shape) for v in self._model.trainable_variables]
         self._programs: dict[Any, Program] = {}
 
     def first_weights(self, rng: np.random.Generator) -> Weights:
-        """Return the model's weights, drawing again whatever it left unseeded."""
-        model = self._model
-        drawn = dict(_redraw(model, rng))
-
-        def value(variable: Any) -> np.ndarray:
-            if variable.name == "seed_generator_state":
-                return rng.integers(2**30, size=2).astype(variable.dtype)
-            return ops.convert_to_numpy(drawn.get(id(variable), variable))
-
-        flat = np.concatenate([value(v).ravel() for v in model.trainable_variables])
-        return flat.astype(np.float32), list(map(value, model.non_trainable_variables))
+        """Return the weights of a new model, be they random or pretrained."""
+        model, _ = self._build(int(rng.integers(2**32)))
+        trainable = [ops.convert_to_numpy(v).ravel() for v in model.trainable_variables]
+        buffers = list(map(ops.convert_to_numpy, model.non_trainable_variables))
+        return np.concatenate(trainable).astype(np.float32), buffers
 
     def compile(self, function: Callable[..., Any], example: Example) -> Any:
         """Return the function's program for this model."""
@@ -79,23 +78,43 @@ class CustomNetwork(Network):
 
     def to_keras(self, weights: Weights) -> Any:
         """Return a new copy of the model, with these weights."""
-        model = self._build()
-        self._try_out(model)
+        model, _ = self._build(seed=0)
+        images = keras.Input(self.input_shape, dtype="float32")
+        if set(map(id, model.variables)) & set(map(id, self._model.variables)):
+            # Every build shares these layers, and they are the user's own.
+            model = keras.models.clone_model(model, recursive=True)
+        exported = keras.Model(images, self._as_logits(model(images, training=False)))
         variables = [*model.trainable_variables, *model.non_trainable_variables]
         values = [*self.unflatten(weights[0]), *weights[1]]
         for variable, value in zip(variables, values, strict=True):
             variable.assign(value)
-        images = keras.Input(self.input_shape, dtype="float32")
-        return keras.Model(images, self._as_logits(model(images)))
+        return exported
 
-    def _try_out(self, model: Any) -> np.ndarray:
-        """Run a model once, which also creates its weights if it has none yet."""
-        images = np.random.default_rng(0).normal(size=(4, *self.input_shape))
-        return ops.convert_to_numpy(model(images.astype(np.float32)))
+    def _build(self, seed: int) -> tuple[Any, np.ndarray]:
+        """Return a new model, and its outputs for a few images."""
+        # Keras seeds whatever has no seed from Python's generator, so that is borrowed.
+        with _BUILDING:
+            state = random.getstate()
+            random.seed(seed)
+            try:
+                model = self._build_model(
+                    dict(self._params), self.input_shape, self.n_classes
+                )
+                if not isinstance(model, keras.Model):
+                    raise TypeError(f"build_model must return a Model. Got {model!r}.")
+                # A first call also creates any weights that are still missing.
+                outputs = model(self.test_card(), training=False)
+            finally:
+                random.setstate(state)
+        return model, ops.convert_to_numpy(outputs)
 
     def _as_logits(self, outputs: Any) -> Any:
         outputs = ops.cast(outputs, "float32")
-        return ops.log(outputs + _LEAST_PROBABILITY) if self._has_softmax else outputs
+        return (
+            ops.log(outputs + _LEAST_PROBABILITY)
+            if self._gives_probabilities
+            else outputs
+        )
 
     def _forward(
         self, weights: Any, buffers: Any, images: Any, noise: Any
@@ -108,19 +127,3 @@ class CustomNetwork(Network):
             return_losses=True,
         )
         return self._as_logits(outputs), buffers, sum(map(ops.sum, penalties))
-
-
-def _redraw(layer: Any, rng: np.random.Generator) -> Iterator[tuple[int, Any]]:
-    """Yield seeded values, by variable, for those of unseeded initialisers."""
-    for variable in layer.weights:
-        # Keras's layers name an initialiser after its weight, or after its first word.
-        names = variable.name, variable.name.split("_")[0], "kernel"
-        found = (getattr(layer, f"{name}_initializer", None) for name in names)
-        initializer = next(filter(None, found), None)
-        if isinstance(initializer, keras.Initializer) and variable.trainable:
-            config = initializer.get_config()
-            if config.get("seed", 0) is None:
-                config["seed"] = int(rng.integers(2**30))
-                yield id(variable), initializer.from_config(config)(variable.shape)
-    for inner in getattr(layer, "layers", ()):
-        yield from _redraw(inner, rng)

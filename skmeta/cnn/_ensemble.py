@@ -15,24 +15,48 @@ from skmeta.cnn._keras import keras
 from skmeta.cnn._lenet import LeNet
 from skmeta.cnn._network import Network, Weights
 from skmeta.cnn._preparation import Preparation, resampling
+from skmeta.optimize._function import attempt
 
 Member: TypeAlias = tuple[Params, Weights]
 
 
 @dataclass(frozen=True)
 class Designer:
-    """Turns settings into networks, for one shape of image and number of classes."""
+    """Turns settings into networks, for one shape of image and number of classes.
+
+    Attributes
+    ----------
+    token : str
+        Names the fit. A user's function may build something else in the next one.
+    """
 
     build_model: Callable[..., Any] | None
     input_shape: tuple[int, ...]
     n_classes: int
+    token: str
 
     def __call__(self, params: Params) -> Network:
         """Return the network of these settings."""
         if self.build_model is None:
             return LeNet(params, self.input_shape, self.n_classes)
         arguments = self.build_model, params, self.input_shape, self.n_classes
-        return _custom_network(_Request(fingerprint(arguments), arguments))
+        return _custom_network(_Request(self.token + fingerprint(params), arguments))
+
+    def signatures(self, members: list[Member]) -> list[Floats32]:
+        """Return logits by which to recognise a user's networks once rebuilt."""
+        networks = [(self(p), weights) for p, weights in members if self.build_model]
+        return [net.logits(weights, net.test_card()) for net, weights in networks]
+
+    def check(self, members: list[Member], signatures: list[Floats32]) -> None:
+        """Raise if a user's function no longer builds the trained networks."""
+        for member, old in zip(members, signatures, strict=False):
+            new = attempt(self.signatures, [member])
+            allowed = 0.01 * (np.abs(old).max() + 1)  # Devices differ in rounding.
+            if isinstance(new, Exception) or np.abs(new[0] - old).max() > allowed:
+                raise ValueError(
+                    "build_model no longer builds the network that was trained. It, or "
+                    "something that it reads, has changed since fit."
+                ) from (new if isinstance(new, Exception) else None)
 
     def probabilities(self, members: list[Member], images: Floats32) -> Floats:
         """Return the members' mean probabilities for prepared images."""

@@ -31,21 +31,12 @@ class Examples(NamedTuple):
     weights: Floats
 
     def sample(self, most: int, rng: np.random.Generator) -> Self:
-        """Return about so many of these, with every class in its proportion."""
+        """Return about so many of these, with every class in about its proportion."""
         share, order = min(1, most / len(self.rows)), rng.permutation(len(self.rows))
         classes = [order[self.labels[order] == k] for k in np.unique(self.labels)]
         parts = [members[: math.ceil(share * len(members))] for members in classes]
-        # Rounding up favours rare classes, and the weights undo that.
-        tilts = [
-            len(c) / len(p) for c, p in zip(classes, parts, strict=True) for _ in p
-        ]
         chosen = np.concatenate(parts)
-        return type(self)(
-            self.images,
-            self.rows[chosen],
-            self.labels[chosen],
-            self.weights[chosen] * tilts,
-        )
+        return type(self)(self.images, *(column[chosen] for column in self[1:]))
 
     def batches(
         self, recipe: Params, n_classes: int, n_at_once: int, rng: np.random.Generator

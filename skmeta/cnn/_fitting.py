@@ -64,12 +64,17 @@ class Fit:
         max_evals = self._max_evals("hyperparameters", len(space.dimensions))
         self._check_largest_network()
         trainer, final = self.trainers(groups)
-        stages, deadline = trainer.stages, trainer.deadline
+        stages, deadline, start = (
+            trainer.stages,
+            trainer.deadline,
+            space.point_near(START),
+        )
+        trainer.judge.check_classes(lambda: trainer.untrained(start))
         with Workers(
             settings.n_jobs, "processes", [deadline, final.deadline]
         ) as workers:
             trials = Trials(
-                cache.wrap(trainer, trainer.ingredients),
+                cache.wrap(trainer, lambda: trainer.ingredients(start)),
                 len(stages),
                 workers.map,
                 lambda: not deadline.passed,
@@ -105,6 +110,7 @@ class Fit:
             **_model_attributes(members),
             **session.record(run),
             "best_score_": -best.loss,
+            "_signatures": self.designer.signatures(members),
             "best_index_": trials.all.index(best),
             "cv_results_": _results(trials, stages),
         }

@@ -10,6 +10,7 @@ from skmeta._utils.arrays import Floats, Floats32, Integers
 from skmeta._utils.sklearn_api import take_rows
 from skmeta.cnn._examples import Examples
 from skmeta.metrics._population import population_metric
+from skmeta.optimize._function import attempt
 
 
 class Judge:
@@ -25,6 +26,8 @@ class Judge:
         The class labels.
     X : array-like
         All images as the user gave them, for a scorer that must be called.
+    sample_weights : ndarray
+        The weights of all images. If they are equal, such a scorer is not given any.
     as_estimator : callable
         Makes a fitted estimator of a list of members, for such a scorer.
 
@@ -40,6 +43,7 @@ class Judge:
         examples: Examples,
         classes: np.ndarray,
         X: Any,
+        sample_weights: Floats,
         as_estimator: Callable[[list[Any]], Any],
     ) -> None:
         self.images = examples.images[examples.rows]
@@ -48,8 +52,14 @@ class Judge:
         self._scorer, self._classes, self._as_estimator = scorer, classes, as_estimator
         self._X = None
         if scorer is not None and self._metric() is None:
-            indexable = X if hasattr(X, "__getitem__") else np.asarray(X)
-            self._X = take_rows(indexable, examples.rows)
+            repeats = np.ones(len(examples.rows), dtype=np.intp)
+            self._weighting = {"sample_weight": self._weights}
+            if np.ptp(sample_weights) == 0:  # Then weights only count merged copies.
+                repeats = np.rint(self._weights / sample_weights[0]).astype(np.intp)
+                self._weighting = {}
+            indexable = X if isinstance(X, list) or hasattr(X, "iloc") else _as_array(X)
+            self._X = take_rows(indexable, examples.rows.repeat(repeats))
+            self._y = classes[self._labels.repeat(repeats)]
 
     @property
     def ingredients(self) -> tuple[Any, ...]:
@@ -68,6 +78,17 @@ class Judge:
         else:
             losses[healthy] = [-self._call_scorer(members[k]) for k in healthy]
         return losses
+
+    def check_classes(self, any_member: Callable[[], Any]) -> None:
+        """Raise now if a class is missing here, and the scorer cannot do without it."""
+        missing = np.delete(self._classes, self._labels).tolist()
+        if missing and self._X is not None:
+            outcome = attempt(self._call_scorer, any_member())
+            if isinstance(outcome, Exception) or np.isnan(outcome):
+                raise ValueError(
+                    f"No image of the classes {missing} could be held out, and without "
+                    f"them scoring gave {outcome!r}. Add images, or change scoring."
+                )
 
     def log_losses(self, logits: Floats32) -> Floats:
         """Return each network's weighted log-loss."""
@@ -88,6 +109,9 @@ class Judge:
         )
 
     def _call_scorer(self, member: Any) -> float:
-        weighting = {"sample_weight": self._weights} if np.ptp(self._weights) else {}
-        estimator, y = self._as_estimator([member]), self._classes[self._labels]
-        return self._scorer(estimator, self._X, y, **weighting)
+        estimator = self._as_estimator([member])
+        return self._scorer(estimator, self._X, self._y, **self._weighting)
+
+
+def _as_array(X: Any) -> Any:
+    return list(X) if isinstance(X, tuple) else np.asarray(X)

@@ -21,7 +21,7 @@ try:
 except ImportError as error:
     raise ImportError(
         "GWOTunedCNNClassifier needs Keras and a backend. Install skmeta with its "
-        "'cnn' extra: pip install 'skmeta[cnn]'."
+        "'cnn' extra, skmeta[cnn]."
     ) from error
 
 __all__ = ["BACKEND", "Program", "keras", "ops", "shape_carriers", "split"]

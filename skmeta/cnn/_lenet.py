@@ -41,6 +41,7 @@ class LeNet(Network):
     ) -> None:
         self.input_shape, self.n_classes = input_shape, n_classes
         self.activations = [params[f"{layer}_activation"] for layer in LAYERS]
+        self._only_relu = set(self.activations) == {"relu"}
         self._dropout = params["dropout"]
         (kernel1, kernel2), sides = kernels_and_sides(params, input_shape)
         filters1, filters2 = params["conv1_filters"], params["conv2_filters"]
@@ -74,9 +75,8 @@ class LeNet(Network):
 
     def compile(self, function: Callable[..., Any], example: Example) -> Any:
         """Return the function's program, which networks of all sizes share."""
-        only_relu = set(self.activations) == {"relu"}
         with _COMPILING:
-            program = _program(function, example, only_relu, self.n_at_once)
+            program = _program(function, example, self._only_relu, self.n_at_once)
         return functools.partial(program.run, *self._description())
 
     def to_keras(self, weights: Weights) -> Any:
@@ -99,8 +99,7 @@ class LeNet(Network):
     def _description(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Return the inputs that tell a shared program which network to be."""
         blends = np.array([_BLENDS[name] for name in self.activations], np.float32)
-        only_relu = set(self.activations) == {"relu"}
-        return shape_carriers(self.shapes), [] if only_relu else [blends]
+        return shape_carriers(self.shapes), [] if self._only_relu else [blends]
 
 
 @functools.cache

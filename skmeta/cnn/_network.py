@@ -62,6 +62,14 @@ class Network(ABC):
         """Draw what is random in training, for so many steps and images."""
         return []
 
+    def test_card(self) -> Floats32:
+        """Return a few fixed images, whose logits tell networks apart."""
+        return (
+            np.random.default_rng(0)
+            .normal(size=(4, *self.input_shape))
+            .astype(np.float32)
+        )
+
     def unflatten(self, flat: np.ndarray) -> list[np.ndarray]:
         """Return a view of each weight in a vector of all."""
         parts = np.split(flat, np.cumsum(list(map(math.prod, self.shapes)))[:-1])

@@ -114,6 +114,13 @@ def make_space(
         space = ParameterSpace(DEFAULT_NETWORK | DEFAULT_RECIPE | overrides, simplify)
     for name, dimension in space.dimensions.items():
         for value in extremes(dimension):
+            if name in constraints and (
+                isinstance(value, tuple) or hasattr(value, "rvs")
+            ):
+                raise ValueError(
+                    f"search_space takes a Real or Integer of skmeta.optimize for a "
+                    f"range, and a list for a choice. Got {value!r} for {name!r}."
+                )
             validate_parameter_constraints(constraints, {name: value}, "search_space")
     return space
 

@@ -1,6 +1,6 @@
 """The search over a network's design and training recipe, and its winners' training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from skmeta.cnn._examples import Examples
 from skmeta.cnn._judge import Judge
 from skmeta.cnn._keras import BACKEND, keras
 from skmeta.cnn._network import Weights
+from skmeta.optimize._function import attempt
 from skmeta.optimize._progress import progress_bar
 
 # Where time is short, one network trained well beats several trained briefly.
@@ -36,17 +37,23 @@ class TrialTrainer:
     seed: int
     deadline: Deadline
 
-    @property
-    def ingredients(self) -> tuple[Any, ...]:
-        """All that an outcome depends on, beside the candidate."""
-        training = self.designer, self.examples, self.stages, self.seed
-        return keras.__version__, BACKEND, training, self.judge.ingredients
+    def ingredients(self, example: Params) -> tuple[Any, ...]:
+        """Return all that an outcome depends on, beside the candidate."""
+        designer, built = self.designer, None
+        if designer.build_model:  # It may read files, which its code does not show.
+            built = attempt(lambda p: designer.signatures([self.untrained(p)]), example)
+        training = replace(designer, token=""), built, self.examples, self.stages
+        return keras.__version__, BACKEND, self.seed, training, self.judge.ingredients
+
+    def untrained(self, params: Params) -> Member:
+        """Return a candidate's network before any training."""
+        return params, self.designer(params).first_weights(np.random.default_rng(0))
 
     def __call__(self, params: Params, stage: int, weights: Weights | None) -> Outcome:
         """Train a candidate on from the given weights, and judge it."""
         network = self.designer(params)
         # All candidates get the same luck, so that less of it enters their ranking.
-        rng = np.random.default_rng([self.seed, stage])
+        rng = np.random.default_rng([self.seed, stage, 0])
         weights, share = train(
             network,
             weights or network.first_weights(rng),
@@ -80,7 +87,7 @@ class FinalTrainer:
         number, params, seconds = task
         network, rng = (
             self.designer(params),
-            np.random.default_rng([self.seed, 9, number]),
+            np.random.default_rng([self.seed, number, 1]),
         )
         weights, share = train(
             network,

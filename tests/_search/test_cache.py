@@ -57,7 +57,7 @@ def test_only_complete_outcomes_of_the_same_search_are_reused(tmp_path):
         return Outcome(1.0, np.ones(2), complete=candidate != "too slow")
 
     for data in (0, 0, 1):
-        cached = TrialCache(tmp_path, 0).wrap(train, np.full(3, data))
+        cached = TrialCache(tmp_path, 0).wrap(train, np.full(3, data).copy)
         assert cached("fine", 0, None).model.tolist() == [1, 1]
         assert not cached("too slow", 0, None).complete
         with pytest.raises(MemoryError):

@@ -41,6 +41,8 @@ def test_mixed_sizes_keep_their_order():
     [
         (X.reshape(5, -1), "image_shape"),
         (np.moveaxis(X, -1, 1), "bands first"),
+        (np.ones((2, 13, 32, 32)), "bands first"),
+        (["a.png"], "read the files"),
         (X[0], "single colour image"),
         (X[np.newaxis], "must have the shape"),
         ([X[0], X[1, ..., 0]], "same bands"),
@@ -63,6 +65,7 @@ def scale(values):
     [
         (X / 255, X),
         (X / 255, X * (X > 250)),
+        (X / 255, X // 16),
         (X, X / 255),
         (X * 0.999, X / 255),
         (X, (X - 128.0) / 70),

@@ -14,6 +14,8 @@ from sklearn.metrics import get_scorer, log_loss
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from skmeta import GWOTunedCNNClassifier
+from skmeta.cnn._ensemble import _custom_network
+from skmeta.cnn._keras import BACKEND
 from skmeta.cnn._tuning import TrialTrainer
 from skmeta.optimize import Integer
 
@@ -210,7 +212,8 @@ def build(params, input_shape, n_classes):
             keras.layers.Conv2D(params["width"], 3, strides=2, activation="relu"),
             keras.layers.BatchNormalization(momentum=0.8),
             keras.layers.Flatten(),
-            keras.layers.Dropout(0.1),
+            # On PyTorch, unseeded dropout draws from the global generator.
+            keras.layers.Dropout(0.1, seed=0 if BACKEND == "torch" else None),
             keras.layers.Dense(n_classes, params["output"], kernel_regularizer="l2"),
         ]
     )
@@ -231,16 +234,70 @@ def test_users_own_model(model, output):
     )
 
 
-def test_users_model_starts_from_the_seed_alone():
-    from skmeta.cnn._custom import CustomNetwork
+def on_top_of(make_base, **params):
+    def build(_, input_shape, n_classes):
+        head = keras.layers.Dense(n_classes)
+        return keras.Sequential([keras.Input(input_shape), make_base(), head])
 
-    arguments = build, {"width": 4, "output": None}, (8, 8, 1), 3
-    first, again, other = (
-        CustomNetwork(*arguments).first_weights(np.random.default_rng(seed))
-        for seed in (0, 0, 1)
+    brief = {"max_evals": 1, "epochs": 1, "final_epochs": 3, "n_models": 2}
+    return quick(build_model=build, **brief | params)
+
+
+def dense_base(activation="relu", **options):
+    layers = keras.layers.Flatten(), keras.layers.Dense(16, activation, **options)
+    return keras.Sequential([keras.Input((16, 16, 1)), *layers])
+
+
+def test_pretrained_layers_are_a_start_and_stay_the_users_own(tmp_path, trained):
+    base = dense_base()
+    before = base.get_weights()
+    fitted = on_top_of(lambda: base, memory=tmp_path).fit(X, y)
+    proba = fitted.predict_proba(X)
+    exported = fitted.to_keras()
+    np.testing.assert_allclose(exported.predict_on_batch(X), proba, atol=1e-5)
+    np.testing.assert_equal(base.get_weights(), before)
+    (kernel, _) = (w for w in exported.get_weights() if w.shape == before[0].shape)
+    assert 0.7 < np.corrcoef(kernel.ravel(), before[0].ravel())[0, 1] < 1
+    n_trained = len(trained)
+    fitted.fit(X, y)
+    assert len(trained) == n_trained
+
+
+def test_frozen_layers_follow_the_seed():
+    own = on_top_of(lambda: dense_base(trainable=False), n_models=1)
+    first, again = (own.fit(X, y).predict_proba(X) for _ in range(2))
+    np.testing.assert_array_equal(first, again)
+
+
+def test_a_changed_model_is_never_taken_for_the_old(tmp_path):
+    setting = tmp_path / "activation"
+    setting.write_text("relu")
+    own = on_top_of(
+        lambda: dense_base(setting.read_text()), memory=tmp_path, n_models=1
     )
-    np.testing.assert_equal(first, again)
-    assert not np.array_equal(first[0], other[0])
+    old = clone(own).fit(X, y)
+    proba = old.predict_proba(X)
+    setting.write_text("sigmoid")
+    assert own.fit(X, y).best_score_ != old.best_score_
+    np.testing.assert_array_equal(old.predict_proba(X), proba)
+    _custom_network.cache_clear()  # As in a new process.
+    with pytest.raises(ValueError, match="has changed since fit"):
+        old.predict(X)
+
+
+def test_plain_scorer_gets_copies_and_no_weights():
+    def n_images(estimator, X, y):
+        return len(estimator.predict(X))
+
+    held = PredefinedSplit(np.tile(HELD.test_fold, 2))
+    fitted = quick(scoring=n_images, cv=held, max_evals=1, final_epochs=0)
+    assert fitted.fit(np.r_[X, X], np.r_[y, y]).best_score_ == 200
+
+
+def test_scorer_that_needs_a_lone_class_fails_before_the_search(trained):
+    with pytest.raises(ValueError, match=r"classes \[10\] could be held out"):
+        quick(scoring="neg_log_loss").fit(X, np.r_[10, y[1:]])
+    assert not trained
 
 
 @pytest.mark.parametrize(("layers", "max_evals"), [("last", 3000), ("all", 600)])
@@ -275,6 +332,7 @@ def test_as_published_stays_in_the_papers_space():
         ({"search_space": {"filters": 3}}, "unknown names.*'filters'"),
         ({"search_space": {"dropout": [0.1, 1.5]}}, "dropout.*1.5"),
         ({"search_space": {"conv1_filters": Integer(0, 8)}}, "conv1_filters.*0"),
+        ({"search_space": {"dropout": (0, 0.5)}}, "Real or Integer"),
         ({"image_size": 3}, "image_size.*3"),
         ({"search": "weights", "build_model": build}, "build_model"),
         ({"memory": "folder", "random_state": None}, "integer random_state"),

@@ -3,6 +3,7 @@
 import time
 
 import psutil
+from joblib.externals.loky import get_reusable_executor
 from sklearn.callback import FitCallback
 from sklearn.datasets import load_digits
 
@@ -10,7 +11,7 @@ from benchmarks._data import split, split_images
 from benchmarks._report import best_seconds, in_new_process, seconds, table
 from skmeta import GWOTunedCNNClassifier
 
-N_CANDIDATES = 20
+N_CANDIDATES = 40
 
 
 def _our_trials(X, y, n_jobs):
@@ -20,7 +21,9 @@ def _our_trials(X, y, n_jobs):
         max_evals=N_CANDIDATES, final_epochs=0, n_jobs=n_jobs, random_state=0
     )
     backend = f"Keras {keras.__version__} on {keras.backend.backend()}."
-    return seconds(model.fit, X, y), model.cv_results_["params"], backend
+    duration = seconds(model.fit, X, y)
+    get_reusable_executor().shutdown()  # Or this process would wait for idle workers.
+    return duration, model.cv_results_["params"], backend
 
 
 def _plain_trials(X, y, candidates, steps_per_execution):

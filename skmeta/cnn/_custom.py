@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from skmeta._search import Params
-from skmeta.cnn._keras import Program, keras, ops, shape_carriers
-from skmeta.cnn._network import Example, Network, Weights
+from skmeta.cnn._keras import Program, keras, ops
+from skmeta.cnn._network import Graph, Network, Weights
 
 _LEAST_PROBABILITY = 1e-12
 _BUILDING = threading.Lock()
@@ -62,16 +62,14 @@ class CustomNetwork(Network):
         buffers = list(map(ops.convert_to_numpy, model.non_trainable_variables))
         return np.concatenate(trainable).astype(np.float32), buffers
 
-    def compile(self, function: Callable[..., Any], example: Example) -> Any:
+    def compile(self, function: Callable[..., Any]) -> Any:
         """Return the function's program for this model."""
 
         def run(*arguments: Any) -> Any:
             key = function, *map(np.shape, keras.tree.flatten(arguments))
             if key not in self._programs:
-                bound = functools.partial(
-                    function, self._forward, shape_carriers(self.shapes)
-                )
-                self._programs[key] = Program(bound)
+                graph = Graph(self._forward, self.shapes, self.n_at_once)
+                self._programs[key] = Program(functools.partial(function, graph))
             return self._programs[key].run(*arguments)
 
         return run

@@ -8,10 +8,11 @@ import numpy as np
 
 from skmeta._search import Deadline, Params
 from skmeta.cnn._examples import Examples
-from skmeta.cnn._keras import ops, split
-from skmeta.cnn._network import Network, Weights
+from skmeta.cnn._keras import ops
+from skmeta.cnn._network import Graph, Network, Weights
 
 _MOMENTUM, _SQUARE_MOMENTUM, _EPSILON = 0.9, 0.999, 1e-7  # Keras's own, for Adam.
+_ROOT_SHARE = math.sqrt(1 - _SQUARE_MOMENTUM)
 _WARM_UP = 0.05  # The share of a cosine schedule over which the rate rises.
 
 
@@ -31,7 +32,7 @@ def train(
     The learning rate runs its whole course in at most ``hurry_within`` seconds.
     """
     is_adam = recipe["solver"] == "adam"
-    run = network.compile(*((_adam, _adam_example) if is_adam else (_sgd, _example)))
+    run = network.compile(_steps)
     (flat, buffers), n_at_once = weights, network.n_at_once
     moments = [np.zeros_like(flat)] * (2 if is_adam else 0)
     n_steps = math.ceil(epochs * len(examples.rows) / examples.batch_size(recipe))
@@ -50,6 +51,7 @@ def train(
         kept = 1 - rates * recipe["weight_decay"]
         if is_adam:  # Its correction for running means that start from zero.
             rates *= np.sqrt(1 - _SQUARE_MOMENTUM**t) / (1 - _MOMENTUM**t)
+            rates *= (1 - _MOMENTUM) / _ROOT_SHARE
         images, targets = next(batches)
         noise = network.noise(rng, *targets.shape[:2])
         factors = np.stack([rates, kept], axis=1).astype(np.float32)
@@ -62,61 +64,28 @@ def train(
 
 
 def _steps(
-    direction: Any,
-    forward: Any,
-    carriers: Any,
-    flat: Any,
-    moments: Any,
-    buffers: Any,
-    *batches: Any,
+    graph: Graph, flat: Any, moments: Any, buffers: Any, *batches: Any
 ) -> tuple[Any, Any, Any]:
+    """Take steps of Adam or, without its moments, of plain gradient descent."""
+
     def loss(weights: Any, targets: Any, inputs: Any) -> Any:
-        logits, _, penalty = forward(weights, *inputs)
+        logits, _, penalty = graph.forward(weights, *inputs)
         return penalty - ops.sum(targets * ops.log_softmax(logits))
 
     images, targets, factors, noise = batches
-    for step in range(factors.shape[0]):
-        weights = split(flat, carriers)
+    for step in range(graph.n_at_once):
+        weights = graph.split(flat)
         inputs = buffers, images[step], [draws[step] for draws in noise]
         gradients = ops.grad(loss)(weights, targets[step], inputs)
         if buffers:  # A gradient comes alone, so running means need their own pass.
-            buffers = forward(weights, *inputs)[1]
-        gradient = ops.concatenate([ops.reshape(part, (-1,)) for part in gradients])
-        move, moments = direction(gradient, moments)
+            buffers = graph.forward(weights, *inputs)[1]
+        move = ops.concatenate([ops.reshape(part, (-1,)) for part in gradients])
+        if moments:
+            # Sums rather than means, which saves passes. The rate makes up for it.
+            moments = [
+                _MOMENTUM * moments[0] + move,
+                _SQUARE_MOMENTUM * moments[1] + ops.square(move),
+            ]
+            move = moments[0] / (ops.sqrt(moments[1]) + _EPSILON / _ROOT_SHARE)
         flat = factors[step, 1] * flat - factors[step, 0] * move
     return flat, moments, buffers
-
-
-def _sgd(*arguments: Any) -> Any:
-    return _steps(lambda gradient, moments: (gradient, moments), *arguments)
-
-
-def _adam(*arguments: Any) -> Any:
-    def direction(gradient: Any, moments: Any) -> Any:
-        mean = moments[0] + (1 - _MOMENTUM) * (gradient - moments[0])
-        square = moments[1] + (1 - _SQUARE_MOMENTUM) * (
-            gradient * gradient - moments[1]
-        )
-        return mean / (ops.sqrt(square) + _EPSILON), [mean, square]
-
-    return _steps(direction, *arguments)
-
-
-def _example(network: Network, n_images: int, n_moments: int = 0) -> tuple[Any, ...]:
-    def zeros(*shape: int) -> np.ndarray:
-        return np.zeros(shape, dtype=np.float32)
-
-    flat, batches = zeros(network.n_weights), (network.n_at_once, n_images)
-    return (
-        flat,
-        [flat] * n_moments,
-        [],
-        zeros(*batches, *network.input_shape),
-        zeros(*batches, network.n_classes),
-        zeros(network.n_at_once, 2),
-        network.noise(np.random.default_rng(0), *batches),
-    )
-
-
-def _adam_example(network: Network, n_images: int) -> tuple[Any, ...]:
-    return _example(network, n_images, n_moments=2)

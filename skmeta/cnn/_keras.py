@@ -1,12 +1,9 @@
 """Importing Keras, and compiling functions on any of its backends."""
 
-import math
 import multiprocessing
 import os
 from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 if multiprocessing.parent_process() is not None:
     # A worker has a share of the machine. joblib tells OpenMP so, but not TensorFlow,
@@ -24,7 +21,7 @@ except ImportError as error:
         "'cnn' extra, skmeta[cnn]."
     ) from error
 
-__all__ = ["BACKEND", "Program", "keras", "ops", "shape_carriers", "split"]
+__all__ = ["BACKEND", "Program", "keras", "ops"]
 
 BACKEND = keras.backend.backend()
 
@@ -52,22 +49,3 @@ class Program(keras.Model):
     def run(self, *arguments: Any) -> Any:
         """Apply the compiled function to NumPy arrays."""
         return self.predict_on_batch(arguments)
-
-
-def shape_carriers(shapes: list[tuple[int, ...]]) -> list[np.ndarray]:
-    """Return empty arrays that take shapes into a program.
-
-    As inputs' shapes, they are constants to JAX and may be variables to TensorFlow.
-    """
-    return [np.empty((0, *shape), dtype=np.float32) for shape in shapes]
-
-
-def split(flat: Any, carriers: list[Any]) -> list[Any]:
-    """Cut a vector into tensors of the carried shapes."""
-    parts, first = [], 0
-    for carrier in carriers:
-        shape = ops.shape(carrier)[1:]
-        last = first + math.prod(shape)
-        parts.append(ops.reshape(flat[first:last], shape))
-        first = last
-    return parts

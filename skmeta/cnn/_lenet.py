@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from skmeta._search import Params
-from skmeta.cnn._keras import BACKEND, Program, keras, ops, shape_carriers
-from skmeta.cnn._network import Example, Network, Weights
-from skmeta.cnn._space import LAYERS, START, kernels_and_sides
+from skmeta.cnn._keras import BACKEND, Program, keras, ops
+from skmeta.cnn._network import Graph, Network, Weights
+from skmeta.cnn._space import LAYERS, kernels_and_sides
 
 # An activation is a * relu(x) + b * tanh(b * x) + c, so that all share one program.
 _BLENDS = {"relu": (1, 0, 0), "tanh": (0, 1, 0), "sigmoid": (0, 0.5, 0.5)}
@@ -20,6 +20,7 @@ _BLENDS = {"relu": (1, 0, 0), "tanh": (0, 1, 0), "sigmoid": (0, 0.5, 0.5)}
 # every network anew, and cannot afford that.
 _STEPS_PER_CALL, _SMALL_IMAGE = (1 if BACKEND == "jax" else 8), 48 * 48
 _IMAGE_FORMAT = {"data_format": "channels_last"}
+_PROGRAMS: dict[Any, Program] = {}
 _COMPILING = threading.Lock()
 
 
@@ -41,9 +42,13 @@ class LeNet(Network):
     ) -> None:
         self.input_shape, self.n_classes = input_shape, n_classes
         self.activations = [params[f"{layer}_activation"] for layer in LAYERS]
-        self._only_relu = set(self.activations) == {"relu"}
         self._dropout = params["dropout"]
         (kernel1, kernel2), sides = kernels_and_sides(params, input_shape)
+        # Pooling drops an odd row or column, so what leads only to those is cut first.
+        self._used = tuple(
+            4 * side + 2 * (second - 1) + first - 1
+            for side, first, second in zip(sides, kernel1, kernel2, strict=True)
+        )
         filters1, filters2 = params["conv1_filters"], params["conv2_filters"]
         units1, units2 = params["dense1_units"], params["dense2_units"]
         kernels = [
@@ -73,11 +78,18 @@ class LeNet(Network):
             for bias in (3, 5)
         ]
 
-    def compile(self, function: Callable[..., Any], example: Example) -> Any:
+    def compile(self, function: Callable[..., Any]) -> Any:
         """Return the function's program, which networks of all sizes share."""
-        with _COMPILING:
-            program = _program(function, example, self._only_relu, self.n_at_once)
-        return functools.partial(program.run, *self._description())
+        # As the shapes of empty inputs, sizes are constants to JAX and can be variables
+        # to TensorFlow.
+        sizes = [
+            np.empty((0, *shape), np.float32) for shape in [self._used, *self.shapes]
+        ]
+        blends = np.array([_BLENDS[name] for name in self.activations], np.float32)
+        only_relu = set(self.activations) == {"relu"}
+        return functools.partial(
+            _run, function, self.n_at_once, sizes, [] if only_relu else [blends]
+        )
 
     def to_keras(self, weights: Weights) -> Any:
         """Return the same network in Keras's own layers."""
@@ -96,35 +108,40 @@ class LeNet(Network):
         model.set_weights(self.unflatten(weights[0]))
         return model
 
-    def _description(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """Return the inputs that tell a shared program which network to be."""
-        blends = np.array([_BLENDS[name] for name in self.activations], np.float32)
-        return shape_carriers(self.shapes), [] if self._only_relu else [blends]
+
+def _run(function: Callable[..., Any], n_at_once: int, *arguments: Any) -> Any:
+    key = function, n_at_once, len(keras.tree.flatten(arguments))
+    with _COMPILING:
+        if key not in _PROGRAMS:
+            program = Program(functools.partial(_bind, function, n_at_once))
+            if BACKEND == "tensorflow":
+                # It traces for any size once it has seen two. Making the first nothing
+                # costs no trace, and keeps rounding from depending on earlier networks.
+                nothing = keras.tree.map_structure(
+                    lambda array: np.empty((0,) * array.ndim, array.dtype), arguments
+                )
+                for _ in range(10):  # It warns if many of the latest calls were traces.
+                    program.run(*nothing)
+            _PROGRAMS[key] = program
+    return _PROGRAMS[key].run(*arguments)
 
 
-@functools.cache
-def _program(
-    function: Callable[..., Any], example: Example, only_relu: bool, n_at_once: int
-) -> Program:
-    def bound(carriers: Any, blends: Any, *arguments: Any) -> Any:
-        return function(functools.partial(_forward, blends), carriers, *arguments)
-
-    program = Program(bound)
-    if BACKEND == "tensorflow":
-        # After two networks that differ in every size, it traces for all sizes. Doing
-        # so now keeps rounding from depending on which networks came before.
-        for size in (2, 3):
-            params = {k: size if isinstance(v, int) else v for k, v in START.items()}
-            params["conv1_activation"] = "relu" if only_relu else "tanh"
-            network = LeNet(params, (5 * size, 5 * size, size), size)
-            network.n_at_once = n_at_once
-            for _ in range(10):  # It warns if many of the latest calls were traces.
-                program.run(*network._description(), *example(network, size))
-    return program
+def _bind(
+    function: Callable[..., Any],
+    n_at_once: int,
+    sizes: Any,
+    blends: Any,
+    *arguments: Any,
+) -> Any:
+    if sizes[0].shape[1] == 0:
+        return sizes[0]
+    used, *shapes = (ops.shape(empty)[1:] for empty in sizes)
+    forward = functools.partial(_forward, used, blends)
+    return function(Graph(forward, shapes, n_at_once), *arguments)
 
 
 def _forward(
-    blends: Any, weights: Any, buffers: Any, x: Any, noise: Any
+    used: Any, blends: Any, weights: Any, buffers: Any, x: Any, noise: Any
 ) -> tuple[Any, Any, float]:
     kernels, biases = weights[::2], weights[1::2]
 
@@ -135,6 +152,7 @@ def _forward(
         a, b, c = ops.unstack(blends[0][layer], 3)
         return a * ops.relu(x) + b * ops.tanh(b * x) + c
 
+    x = x[:, : used[0], : used[1]]
     for layer in (0, 1):
         # Every activation rises, so pooling may come first and quarter the work.
         x = ops.conv(x, kernels[layer], **_IMAGE_FORMAT)

@@ -3,19 +3,42 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from skmeta._utils.arrays import Floats32
-from skmeta.cnn._keras import split
+from skmeta.cnn._keras import ops
 
 # Every trainable weight in one vector, and the other variables, such as running means.
 Weights: TypeAlias = tuple[Floats32, list[np.ndarray]]
-# Makes a function's arguments for a given network and number of images.
-Example: TypeAlias = Callable[["Network", int], tuple[Any, ...]]
 
 _VALUES_PER_BATCH = 2**18
+
+
+class Graph(NamedTuple):
+    """A network as a function that is being compiled sees it.
+
+    Attributes
+    ----------
+    forward : callable
+        ``forward(weights, buffers, images, noise)`` returns logits, new buffers and any
+        penalty. ``noise`` is that of one step, or None outside training.
+    shapes : list of tuple
+        The shapes of the trainable weights. Their sizes may be tensors.
+    n_at_once : int
+        The network's.
+    """
+
+    forward: Callable[..., Any]
+    shapes: list[tuple[Any, ...]]
+    n_at_once: int
+
+    def split(self, flat: Any) -> list[Any]:
+        """Cut a vector into the trainable weights."""
+        ends = pairwise(accumulate(map(math.prod, self.shapes), initial=0))
+        return list(map(ops.reshape, [flat[a:b] for a, b in ends], self.shapes))
 
 
 class Network(ABC):
@@ -46,12 +69,10 @@ class Network(ABC):
         """Draw the weights from which training starts."""
 
     @abstractmethod
-    def compile(self, function: Callable[..., Any], example: Example) -> Any:
-        """Compile ``function(forward, carriers, *arguments)``, for NumPy arguments.
+    def compile(self, function: Callable[..., Any]) -> Any:
+        """Compile ``function(graph, *arguments)``, which gets a `Graph` and tensors.
 
-        ``forward(weights, buffers, images, noise)`` returns logits, new buffers and any
-        penalty. Its weights are a vector's `split` by the carriers, and ``noise`` is
-        one step's `noise`, or None outside training.
+        The result takes and returns NumPy arrays.
         """
 
     @abstractmethod
@@ -77,7 +98,7 @@ class Network(ABC):
 
     def logits(self, weights: Weights, images: Floats32) -> Floats32:
         """Run the network on prepared images."""
-        run = self.compile(_logits, _example)
+        run = self.compile(_logits)
         largest = 2 ** max(0, int(math.log2(_VALUES_PER_BATCH / images[0].size)))
         parts = []
         for first in range(0, len(images), largest):
@@ -89,10 +110,5 @@ class Network(ABC):
         return np.concatenate(parts)
 
 
-def _logits(forward: Any, carriers: Any, flat: Any, buffers: Any, images: Any) -> Any:
-    return forward(split(flat, carriers), buffers, images, None)[0]
-
-
-def _example(network: Network, n_images: int) -> tuple[Any, ...]:
-    images = np.zeros((n_images, *network.input_shape), np.float32)
-    return np.zeros(network.n_weights, np.float32), [], images
+def _logits(graph: Graph, flat: Any, buffers: Any, images: Any) -> Any:
+    return graph.forward(graph.split(flat), buffers, images, None)[0]

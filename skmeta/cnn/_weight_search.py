@@ -10,9 +10,9 @@ from skmeta._search import Params
 from skmeta._utils.arrays import Floats, Floats32
 from skmeta.cnn._ensemble import Designer, Member
 from skmeta.cnn._judge import Judge
-from skmeta.cnn._keras import Program, ops, split
+from skmeta.cnn._keras import Program, ops
 from skmeta.cnn._lenet import LeNet
-from skmeta.cnn._network import Network
+from skmeta.cnn._network import Graph
 from skmeta.optimize import Problem
 
 _REACH = 3.0  # The box, in units of one over the root of a neuron's inputs.
@@ -69,7 +69,7 @@ class WeightSearch:
         return np.concatenate(losses)
 
     def _logits(self, points: Floats32) -> Floats32:
-        return self._network.compile(_run_all, _example)(points, self._judge.images)
+        return self._network.compile(_run_all)(points, self._judge.images)
 
 
 class LastLayerSearch(WeightSearch):
@@ -115,11 +115,6 @@ def _products() -> Program:
     return Program(functools.partial(ops.einsum, "if,pfc->pic"))
 
 
-def _run_all(forward: Any, carriers: Any, population: Any, images: Any) -> Any:
-    candidates = (split(population[k], carriers) for k in range(population.shape[0]))
-    return ops.stack([forward(weights, [], images, None)[0] for weights in candidates])
-
-
-def _example(network: Network, n_images: int) -> tuple[Any, ...]:
-    population = np.zeros((network.n_at_once, network.n_weights), np.float32)
-    return population, np.zeros((n_images, *network.input_shape), np.float32)
+def _run_all(graph: Graph, population: Any, images: Any) -> Any:
+    candidates = (graph.split(population[k]) for k in range(graph.n_at_once))
+    return ops.stack([graph.forward(w, [], images, None)[0] for w in candidates])

@@ -7,7 +7,7 @@ from benchmarks._report import table
 from skmeta import GWOTunedCNNClassifier
 from skmeta.cnn._space import LAYERS, LENET_5, PUBLISHED_SPACE
 
-N_MEMBERS, N_TRIALS, SEEDS, EPOCHS = 8, 24, range(3), range(1, 6)
+N_MEMBERS, N_TRIALS, SEEDS, EPOCHS = 6, 18, range(3), range(1, 6)
 OPTIMIZERS = {"Untuned": None, "GA": "ga", "PSO": "pso", "WOA": "woa", "acGWO": "acgwo"}
 UNTUNED = {
     **PUBLISHED_SPACE,

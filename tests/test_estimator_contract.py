@@ -42,12 +42,12 @@ QUICK = {
     "random_state": 0,
 }
 # A row of a table stands in for an image that is one pixel high.
-ROWS_AS_IMAGES = {"image_shape": (1, -1), "image_size": (4, 10), "random_state": 0}
+ROWS_AS_IMAGES = {"image_shape": (1, -1), "image_size": (4, 16), "random_state": 0}
 TINY_CNN = {"conv1_filters": 8, "conv2_filters": 8, "shift": 0, "flips": "none"}
 TINY_CNN |= {"dense1_units": 24, "dense2_units": 24, "learning_rate": Real(0.01, 0.02)}
 ESTIMATORS = [
     GWOTunedCNNClassifier(
-        TINY_CNN, max_evals=3, epochs=1, final_epochs=12, n_models=1, **ROWS_AS_IMAGES
+        TINY_CNN, max_evals=3, epochs=1, final_epochs=20, n_models=1, **ROWS_AS_IMAGES
     ),
     CobraStructuredANN(**QUICK),
     MetaheuristicMLPClassifier(max_evals=24, random_state=0),

@@ -29,13 +29,14 @@ class TrialCache:
     """
 
     def __init__(self, memory: Any, random_state: Any) -> None:
-        is_path = isinstance(memory, os.PathLike)
-        self._memory = check_memory(os.fspath(memory) if is_path else memory)
-        if self._memory.location is not None and not isinstance(random_state, Integral):
+        location = getattr(memory, "location", memory)
+        if location is not None and not isinstance(random_state, Integral):
             raise ValueError(
                 "memory needs an integer random_state, or no search would repeat "
                 f"another. Got random_state={random_state!r}."
             )
+        is_path = isinstance(memory, os.PathLike)
+        self._memory = check_memory(os.fspath(memory) if is_path else memory)
 
     def wrap(self, train: Train, ingredients: Callable[[], Any]) -> Train:
         """Return ``train`` with a memory. ``ingredients`` gives all it depends on.

@@ -25,7 +25,7 @@ from skmeta.cnn._tuning import FinalTrainer, TrialTrainer
 from skmeta.cnn._weight_search import LastLayerSearch, WeightSearch
 from skmeta.optimize import Optimizer
 from skmeta.optimize._function import UserFunction
-from skmeta.optimize._run import check_memory
+from skmeta.optimize._run import Run, check_memory
 
 _SEARCH_SHARE = 0.4  # Of max_time; the rest is for the final training.
 _N_STAGES = 3
@@ -60,59 +60,39 @@ class Fit:
 
     def search_hyperparameters(self, groups: Any, cache: TrialCache) -> dict[str, Any]:
         """Race candidates, train the winners, and return the fitted attributes."""
-        settings, session, space = self.settings, self.session, self.space
-        max_evals = self._max_evals("hyperparameters", len(space.dimensions))
+        settings = self.settings
+        max_evals = self._max_evals("hyperparameters", len(self.space.dimensions))
         self._check_largest_network()
         trainer, final = self.trainers(groups)
-        stages, deadline, start = (
-            trainer.stages,
-            trainer.deadline,
-            space.point_near(START),
-        )
+        start = self.space.point_near(START)
         trainer.judge.check_classes(lambda: trainer.untrained(start))
-        with Workers(
-            settings.n_jobs, "processes", [deadline, final.deadline]
-        ) as workers:
+        deadlines = [trainer.deadline, final.deadline]
+        with Workers(settings.n_jobs, "processes", deadlines) as workers:
             trials = Trials(
                 cache.wrap(trainer, lambda: trainer.ingredients(start)),
-                len(stages),
+                len(trainer.stages),
                 workers.map,
-                lambda: not deadline.passed,
+                lambda: not trainer.deadline.passed,
                 n_kept=settings.n_models,
             )
-
-            def as_found() -> list[Member]:
-                return [(trial.candidate, trial.model) for trial in trials.best]
-
-            first, n_pilots = None, len(allowed_flips(space))
-            if settings.informed_start:
-                first = START
-                if 1 < n_pilots <= max_evals:
-                    space = settle_flips(space, trials, trainer, workers)
-                    # The search counts the chosen one, as its first candidate.
-                    session.n_evals += n_pilots - 1
-            run = session.run(
-                self.optimizer,
-                space.problem(max_evals - session.n_evals, self.seed, first),
-                lambda points: trials(space.decode(points)),
-                lambda _: _model_attributes(as_found()),
-                until=self._search_share,
-                n_workers=workers.size,
-                memo=space.memo(),
-            )
+            run = self._race(trials, trainer, workers, max_evals)
             trials.report_failures()
-            members, best = as_found(), trials.best[0]
-            if final.epochs and not session.stopped:
+            members = _as_found(trials)
+            if final.epochs and not self.session.stopped:
                 members = final.members(
-                    trials.best, settings.n_models, stages, workers, settings.verbose
+                    trials.best,
+                    settings.n_models,
+                    trainer.stages,
+                    workers,
+                    settings.verbose,
                 )
         return {
             **_model_attributes(members),
-            **session.record(run),
-            "best_score_": -best.loss,
+            **self.session.record(run),
             "_signatures": self.designer.signatures(members),
-            "best_index_": trials.all.index(best),
-            "cv_results_": _results(trials, stages),
+            "best_score_": -trials.best[0].loss,
+            "best_index_": trials.all.index(trials.best[0]),
+            "cv_results_": _results(trials, trainer.stages),
         }
 
     def trainers(self, groups: Any) -> tuple[TrialTrainer, FinalTrainer]:
@@ -153,6 +133,25 @@ class Fit:
         objective.report_failures(run.n_failed, run.n_evals, "scoring")
         return _model_attributes([search.member(run.point)]) | self.session.record(run)
 
+    def _race(
+        self, trials: Trials, trainer: TrialTrainer, workers: Workers, max_evals: int
+    ) -> Run:
+        space, first = self.space, START if self.settings.informed_start else None
+        n_pilots = len(allowed_flips(space))
+        if first and 1 < n_pilots <= max_evals:
+            space = settle_flips(space, trials, trainer, workers)
+            # The run counts the chosen one, as its first candidate.
+            self.session.n_evals += n_pilots - 1
+        return self.session.run(
+            self.optimizer,
+            space.problem(max_evals - self.session.n_evals, self.seed, first),
+            lambda points: trials(space.decode(points)),
+            lambda _: _model_attributes(_as_found(trials)),
+            until=self._search_share,
+            n_workers=workers.size,
+            memo=space.memo(),
+        )
+
     @property
     def _search_share(self) -> float:
         return _SEARCH_SHARE if self.settings.final_epochs else 1.0
@@ -184,6 +183,10 @@ class Fit:
                 f"Training a network of {n_weights:,} weights",
                 "Use a smaller image_size, or fewer filters and units.",
             )
+
+
+def _as_found(trials: Trials) -> list[Member]:
+    return [(trial.candidate, trial.model) for trial in trials.best]
 
 
 def _model_attributes(members: list[Member]) -> dict[str, Any]:

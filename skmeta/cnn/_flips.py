@@ -9,6 +9,8 @@ from skmeta.cnn._tuning import TrialTrainer
 # A harmless flip slows a short trial down a little, and pays well in a long training.
 # So it may add this share to the least log-loss, but take no more from what was learnt.
 _ALLOWANCE = 0.22
+# Networks that have removed less of the loss than this cannot tell what harms them.
+_LEAST_LEARNT = 0.05
 
 
 def allowed_flips(space: ParameterSpace) -> list[str]:
@@ -30,6 +32,7 @@ def settle_flips(
         losses = np.array(workers.map(trainer.log_loss, members))
         learnt = max(0, trainer.judge.chance - losses.min())
         harmless = losses <= losses.min() + _ALLOWANCE * min(losses.min(), learnt)
-        chosen = fit[np.flatnonzero(harmless)[-1]]
+        can_tell = learnt > _LEAST_LEARNT * trainer.judge.chance
+        chosen = fit[np.flatnonzero(harmless)[-1] if can_tell else 0]
     trials.admit(chosen)
     return spaces[pilots.index(chosen)]

@@ -70,6 +70,12 @@ def test_flips_are_used_where_they_do_no_harm():
     assert quick(final_epochs=0).fit(images, labels).best_params_["flips"] == "all"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_trials_too_short_to_judge_flips_use_none(seed):
+    fitted = quick(epochs=0.01, final_epochs=0, random_state=seed).fit(X, y)
+    assert fitted.best_params_["flips"] == "none"
+
+
 def test_poor_candidates_are_dropped_and_none_is_repeated(trained):
     fitted = quick(max_evals=20, final_epochs=0).fit(X, y)
     results = pd.DataFrame(fitted.cv_results_).sort_values("rank_test_score")

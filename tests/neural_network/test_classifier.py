@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 
 from skmeta import MetaheuristicMLPClassifier
-from skmeta.neural_network import _session
+from skmeta._search import _session
 from skmeta.neural_network._weight_space import make_network, neuron_groups
 from skmeta.optimize import DifferentialEvolution
 

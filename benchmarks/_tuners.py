@@ -36,8 +36,12 @@ def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first=Non
     study = optuna.create_study(sampler=sampler, pruner=pruner)
     if first:
         study.enqueue_trial(first)
-    while has_time():
-        study.optimize(objective, n_trials=1)
+
+    def stop_in_time(study, _):
+        if not has_time():
+            study.stop()
+
+    study.optimize(objective, n_jobs=2, callbacks=[stop_in_time])
 
 
 def tpe(dimensions, train, checkpoints, has_time, seed, first=None):

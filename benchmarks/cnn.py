@@ -6,6 +6,7 @@ ends, and only missing runs are made. Delete the file, or some rows, to measure 
 
 import itertools
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from benchmarks._data import split_images
 from benchmarks._random_search import RandomSearch
 from benchmarks._report import in_new_process, table, versions
 from skmeta import GWOTunedCNNClassifier
-from skmeta._search import ParameterSpace, Trial, Trials, Workers
+from skmeta._search import ParameterSpace, Trial, Trials
 
 RUNS = Path(__file__).with_name("cnn_runs.csv")
 SETS, SEEDS = ["skin28", "fashion10k", "mnist5k"], range(3)
@@ -80,7 +81,7 @@ def _on_our_space(tune, X, X_test, y, y_test, seed):
     def search(fit, groups, cache):
         trainer, final = fit.trainers(groups)
         stages = trainer.stages
-        with Workers(None, "threads", []) as workers:
+        with fit.workers([]) as workers:
             pilots = Trials(trainer, 3, workers.map, lambda: True)
             space = settle_flips(fit.space, pilots, trainer, workers)
         first = trials["first"] = pilots.best[0]
@@ -89,8 +90,10 @@ def _on_our_space(tune, X, X_test, y, y_test, seed):
             if params == first.candidate:
                 return first.losses[N_STAGES[stop] - 1], None
             started = time.perf_counter()
-            trainer.stages = dict.fromkeys(range(9), sum(stages) * (stop - start) / 9)
-            loss, weights, complete = trainer(params, start, weights)
+            lengths = dict.fromkeys(range(9), sum(stages) * (stop - start) / 9)
+            loss, weights, complete = replace(trainer, stages=lengths)(
+                params, start, weights
+            )
             trial = trials.setdefault(str(params), Trial(params, 0))
             trial.seconds += time.perf_counter() - started
             if complete and np.isfinite(loss):
@@ -103,7 +106,7 @@ def _on_our_space(tune, X, X_test, y, y_test, seed):
         tune(space.dimensions, train, list(N_STAGES), has_time, seed, first.candidate)
         ranked = [trial for trial in trials.values() if trial.losses]
         ranked.sort(key=lambda trial: (-len(trial.losses), trial.loss))
-        with Workers(None, "threads", []) as workers:
+        with fit.workers([]) as workers:
             return {"_members": final.members(ranked[:3], 3, stages, workers, 0)}
 
     Fit.search_hyperparameters = search
@@ -137,6 +140,8 @@ def report():
     runs, rows = pd.read_csv(RUNS), []
     for method, label in METHODS.items():
         own = runs[runs.method == method]
+        if own.empty:
+            continue
         means = own.groupby("set").accuracy.mean()
         counts = own.groupby("set").size().reindex(SETS, fill_value=0)
         rows.append(

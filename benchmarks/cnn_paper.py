@@ -21,7 +21,7 @@ UNTUNED = {
 def _accuracies(optimizer, seed, X, X_test, y, y_test):
     """Return the test accuracy of a search's winner after each number of epochs."""
     model, winner = (
-        GWOTunedCNNClassifier.as_published(random_state=seed, n_jobs=2),
+        GWOTunedCNNClassifier.as_published(random_state=seed),
         UNTUNED,
     )
     if optimizer:

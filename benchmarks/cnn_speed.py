@@ -77,7 +77,7 @@ def _calls(name, X, X_test, y, y_test):
 def run(folder):
     """Return the tables."""
     skin = X, _, y, _ = split_images("skin28", folder, 0)
-    alone, candidates, backend = in_new_process(_our_trials, X, y, 1)
+    alone, candidates, backend = in_new_process(_our_trials, X, y, None)
     times = {
         "skmeta": alone,
         "skmeta, `n_jobs=2`": in_new_process(_our_trials, X, y, 2)[0],

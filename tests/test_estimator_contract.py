@@ -1,5 +1,6 @@
 """What every estimator promises. A new one joins by a line in ESTIMATORS."""
 
+import gc
 import os
 import pickle
 import pickletools
@@ -311,12 +312,14 @@ def test_memory_does_not_grow_with_population_times_rows(estimator):
 def test_ctrl_c_propagates_and_leaves_nothing_running(estimator):
     data = make_classification(20_000, 10, random_state=0)
     before = answers(estimator.fit(X, y), X)
+    gc.collect()  # Python drops an interrupt that lands in a finaliser.
     threads = set(threading.enumerate())
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
-    with pytest.raises(KeyboardInterrupt):
-        estimator.set_params(n_jobs=2, **ENDLESS).fit(*data)
+    # A pool of processes would rightly stay, with threads of its own.
+    with pytest.raises(KeyboardInterrupt), parallel_config("threading"):
+        estimator.set_params(n_jobs=2, max_time=20, **ENDLESS).fit(*data)
     timer.join()
     signal.signal(signal.SIGINT, handler)
     assert set(threading.enumerate()) <= threads

@@ -118,7 +118,7 @@ class GWOTunedCNNClassifier(
         an integer ``random_state``.
     n_jobs : int, default=None
         The number of candidates to train at once, each in a process with its share of
-        the cores. That is faster than one candidate on all of them.
+        the cores. None runs two in threads or, with a function of yours, one.
     random_state : int, RandomState or Generator, default=None
         Seeds the search, the training and the choice of held-out images.
     verbose : int, default=0

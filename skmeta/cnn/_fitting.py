@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 
 from skmeta._search import (
+    Deadline,
     ParameterSpace,
     Session,
     TrialCache,
@@ -66,8 +68,7 @@ class Fit:
         trainer, final = self.trainers(groups)
         start = self.space.point_near(START)
         trainer.judge.check_classes(lambda: trainer.untrained(start))
-        deadlines = [trainer.deadline, final.deadline]
-        with Workers(settings.n_jobs, "processes", deadlines) as workers:
+        with self.workers([trainer.deadline, final.deadline]) as workers:
             trials = Trials(
                 cache.wrap(trainer, lambda: trainer.ingredients(start)),
                 len(trainer.stages),
@@ -107,6 +108,16 @@ class Fit:
             TrialTrainer(self.designer, training, judge, stages, seed, early),
             FinalTrainer(self.designer, everything, final_epochs, seed, late),
         )
+
+    def workers(self, deadlines: list[Deadline]) -> Workers:
+        """Return the team that trains networks."""
+        settings = self.settings
+        runs_users_code = settings.build_model or callable(settings.scoring)
+        unset = settings.n_jobs is None and effective_n_jobs(None) == 1
+        if unset and not runs_users_code:
+            # Keras takes every core anyway, and a second network fills its pauses.
+            return Workers(2, "threads", deadlines)
+        return Workers(settings.n_jobs, "processes", deadlines)
 
     def search_weights(self) -> dict[str, Any]:
         """Search a fixed network's weights, and return the fitted attributes."""

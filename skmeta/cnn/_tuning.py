@@ -118,11 +118,8 @@ class FinalTrainer:
         ) as show:
             while len(members) < len(winners) and not self.deadline.passed:
                 waiting = list(enumerate(winners))[len(members) :]
-                wave, n_waves = (
-                    waiting[: workers.size],
-                    -(-len(waiting) // workers.size),
-                )
-                seconds = self.deadline.seconds_left / n_waves
+                wave = waiting[: workers.size]
+                seconds = self.deadline.seconds_left * len(wave) / len(waiting)
                 tasks = [(number, trial.candidate, seconds) for number, trial in wave]
                 for (_, trial), (weights, epochs) in zip(
                     wave, workers.map(self, tasks), strict=True

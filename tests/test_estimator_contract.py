@@ -83,6 +83,7 @@ def brief(estimator):
     """Make each evaluation cheap, for tests that need many."""
     if takes_images(estimator):
         estimator.set_params(epochs=1e-3, final_epochs=0, racing=False, cv=50)
+        estimator.set_params(image_size=4)
     return estimator
 
 

@@ -267,7 +267,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
             self.alpha,
             self.biases,
             seed,
-            lambda: session.seconds_left,
+            session.deadline(1.0),
         )
         if weight_optimizer:
             largest = fitter.network(((1,) * self.max_neurons,) * self.max_layers)
@@ -282,7 +282,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
                 train,
                 len(fitter.budgets),
                 threads.map,
-                lambda: session.seconds_left > 0,
+                lambda: not fitter.deadline.passed,
                 size_of=lambda structure: sum(map(len, structure)),
                 size_penalty=self.neuron_penalty,
             )

@@ -1,11 +1,10 @@
 """Giving weights to the candidates of a structure search."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from skmeta._search import Outcome, Trial
+from skmeta._search import Deadline, Outcome, Trial
 from skmeta._utils.arrays import Floats
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine import (
@@ -37,8 +36,6 @@ class WeightFitter:
         Evaluations, or gradient steps, for each stage of a candidate's training.
     final_budget : int
         The same for its final training.
-    seconds_left : callable
-        Returns the time that training may still take.
     """
 
     n_inputs: int
@@ -49,7 +46,7 @@ class WeightFitter:
     alpha: float
     biases: bool
     seed: int
-    seconds_left: Callable[[], float]
+    deadline: Deadline
 
     def network(self, structure: Structure) -> Network:
         """Return a structure's network."""
@@ -66,7 +63,7 @@ class WeightFitter:
         """Take a candidate through one stage, and judge it on the held-out rows."""
         weights = self._train(structure, training, self.budgets[stage], weights)
         judge = PopulationLoss(self.network(structure), validation, 0.0, Threads(1))
-        return Outcome(judge(weights[np.newaxis])[0], weights, self.seconds_left() > 0)
+        return Outcome(judge(weights[np.newaxis])[0], weights, not self.deadline.passed)
 
     def finish(self, rows: TiledRows, trial: Trial) -> Floats:
         """Train on for much longer, and return the weights."""
@@ -105,9 +102,8 @@ class WeightFitter:
                 x0=x0,
                 groups=neuron_groups(network)[:size],
             )
-            run = Run(
-                self.optimizer, problem, loss, max_time=max(self.seconds_left(), 1e-9)
-            )
+            seconds = max(self.deadline.seconds_left, 1e-9)
+            run = Run(self.optimizer, problem, loss, max_time=seconds)
             run.execute()
             return run.point
 
@@ -118,7 +114,7 @@ class WeightFitter:
         schedule = hold_then_fade(budget)
         schedule *= _STEP_SIZE if x0 is None else _FINAL_STEP_SIZE
         for start in range(0, budget, _STEPS_BETWEEN_CHECKS):
-            if self.seconds_left() > 0 or (start == 0 and x0 is None):
+            if not self.deadline.passed or (start == 0 and x0 is None):
                 learner.train(
                     rows, schedule[start : start + _STEPS_BETWEEN_CHECKS], self.alpha
                 )

@@ -7,6 +7,7 @@ from skmeta.neural_network import (
     MetaheuristicMLPClassifier,
     MetaheuristicMLPRegressor,
 )
+from skmeta.texture import TunedMaskSegmenter, TunedMaskTextureTransformer
 
 __version__ = "0.1.0"
 __all__ = [
@@ -14,6 +15,8 @@ __all__ = [
     "GWOTunedCNNClassifier",
     "MetaheuristicMLPClassifier",
     "MetaheuristicMLPRegressor",
+    "TunedMaskSegmenter",
+    "TunedMaskTextureTransformer",
     "metrics",
     "optimize",
 ]

@@ -22,10 +22,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
+    check_set_output_transform_pandas,
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
     parametrize_with_checks,
 )
+from sklearn.utils.validation import has_fit_parameter
+from twins import RowsAsImages, SegmenterOfRows, TransformerOfRows, original_class
 
 import skmeta
 from skmeta import (
@@ -56,6 +62,9 @@ ESTIMATORS = [
     MetaheuristicMLPClassifier(optimizer="de_pso", max_evals=3000, random_state=0),
     MetaheuristicMLPClassifier.as_published(max_evals=3000, random_state=0),
     MetaheuristicMLPRegressor(max_evals=24, random_state=0),
+    SegmenterOfRows(3, max_evals=300, smoothing=0, random_state=0),
+    TransformerOfRows(12, max_evals=600, random_state=0),
+    TransformerOfRows.as_published(max_evals=300, random_state=0),
 ]
 
 X, y = make_classification(
@@ -81,14 +90,15 @@ def takes_images(estimator):
 
 def brief(estimator):
     """Make each evaluation cheap, for tests that need many."""
-    if takes_images(estimator):
+    if isinstance(estimator, GWOTunedCNNClassifier):
         estimator.set_params(epochs=1e-3, final_epochs=0, racing=False, cv=50)
         estimator.set_params(image_size=4)
     return estimator
 
 
 def answers(estimator, X):
-    return getattr(estimator, "predict_proba", estimator.predict)(X)
+    names = ("predict_proba", "predict", "transform")
+    return next(getattr(estimator, n) for n in names if hasattr(estimator, n))(X)
 
 
 def fitted_answers(estimator, X=X, y=y):
@@ -97,7 +107,8 @@ def fitted_answers(estimator, X=X, y=y):
 
 def test_every_public_estimator_is_listed():
     public = [getattr(skmeta, name) for name in skmeta.__all__]
-    assert {c for c in public if hasattr(c, "fit")} == set(map(type, ESTIMATORS))
+    listed = set(map(original_class, ESTIMATORS))
+    assert {c for c in public if hasattr(c, "fit")} == listed
 
 
 @parametrize_with_checks(ESTIMATORS)
@@ -110,6 +121,17 @@ def test_column_names(estimator):
     check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
+@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
+@pytest.mark.parametrize(
+    "transformer", [e for e in ESTIMATORS if hasattr(e, "transform")], ids=repr
+)
+def test_named_output(transformer):
+    name = type(transformer).__name__
+    check_transformer_get_feature_names_out(name, transformer)
+    check_transformer_get_feature_names_out_pandas(name, transformer)
+    check_set_output_transform_pandas(name, transformer)
+
+
 def test_predict_is_the_most_probable_class(classifier):
     proba = answers(classifier.fit(X, y), X)
     np.testing.assert_array_equal(classifier.predict(X), proba.argmax(axis=1))
@@ -120,8 +142,10 @@ def test_predict_is_the_most_probable_class(classifier):
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 def test_nested_parallel_search_equals_the_serial_one(estimator, backend):
     def scores(n_jobs):
-        pipeline = make_pipeline(StandardScaler(), estimator.set_params(n_jobs=n_jobs))
-        grid = {f"{pipeline.steps[-1][0]}__optimizer__population_size": [10, 20]}
+        last = [SVC()] if hasattr(estimator, "transform") else []
+        estimator.set_params(n_jobs=n_jobs)
+        pipeline = make_pipeline(StandardScaler(), estimator, *last)
+        grid = {f"{pipeline.steps[1][0]}__optimizer__population_size": [10, 20]}
         search = GridSearchCV(pipeline, grid, cv=2, n_jobs=n_jobs, error_score="raise")
         return cross_validate(search, X, y, cv=2, n_jobs=n_jobs)["test_score"]
 
@@ -217,9 +241,12 @@ def test_history_and_budget(estimator):
 def test_max_time_returns_a_model(estimator):
     estimator.set_params(max_time=0.2, **ENDLESS).fit(X, y)
     assert estimator.stop_reason_ == "max_time"
-    assert estimator.predict(X).shape == y.shape
+    assert len(answers(estimator, X)) == len(y)
 
 
+@pytest.mark.parametrize(
+    "estimator", [e for e in ESTIMATORS if has_fit_parameter(e, "groups")], ids=repr
+)
 def test_groups_are_routed(estimator):
     class Recorder(type(estimator)):
         def fit(self, X, y, sample_weight=None, *, groups=None):
@@ -271,7 +298,7 @@ def test_bad_parameter_is_named_before_the_search(estimator, bad):
     with pytest.raises(ValueError, match=f"{name}.*{value!r}"):
         estimator.fit(X, y)
     with pytest.raises(NotFittedError):
-        estimator.predict(X)
+        answers(estimator, X)
 
 
 def test_failed_refit_keeps_the_old_model(estimator):
@@ -298,15 +325,19 @@ def test_impossible_population_is_refused(estimator):
 
 def test_memory_does_not_grow_with_population_times_rows(estimator):
     data = make_classification(50_000, 4, random_state=0)
-    brief(estimator).set_params(
-        optimizer="de", optimizer__population_size=1000, max_evals=1000
-    )
-    estimator.fit(X, y)
-    tracemalloc.start()
-    estimator.fit(*data)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 50_000 * 1000 / 2
+
+    def peak(size):
+        estimator.set_params(optimizer="de", optimizer__population_size=size)
+        brief(estimator).set_params(max_evals=1000).fit(X, y)
+        tracemalloc.start()
+        estimator.fit(*data)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    # A twin paints images that are many times the size of the table.
+    for_images = peak(10) if isinstance(estimator, RowsAsImages) else 0
+    assert peak(1000) - for_images < 50_000 * 1000 / 2
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
@@ -333,7 +364,8 @@ def test_pickle_is_plain_versioned_and_free_of_training_data(estimator):
     modules = {
         t for t in texts if t.startswith(("skmeta", "numba", "sklearn", "keras"))
     }
-    assert modules - {Real.__module__} == {type(estimator).__module__}
+    assert modules - {Real.__module__} <= {type(estimator).__module__}
+    assert type(estimator).__module__ in texts
     larger = clone(estimator).fit(*make_classification(20_000, 6, random_state=0))
     assert len(pickle.dumps(larger)) < 2 * len(stored)
     restored = pickle.loads(stored)
@@ -351,7 +383,7 @@ def test_no_global_side_effects(estimator, capfd, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     before = global_state()
-    estimator.fit(X, y).predict(X)
+    answers(estimator.fit(X, y), X)
     assert global_state() == before
     assert capfd.readouterr() == ("", "")
     assert not list(tmp_path.iterdir())

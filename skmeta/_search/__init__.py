@@ -2,7 +2,7 @@
 
 from skmeta._search._cache import TrialCache, fingerprint
 from skmeta._search._parameters import ParameterSpace, Params, extremes
-from skmeta._search._session import Session
+from skmeta._search._session import Session, Turn
 from skmeta._search._trials import Outcome, Trial, Trials, stage_lengths
 from skmeta._search._workers import Deadline, Workers
 
@@ -15,6 +15,7 @@ __all__ = [
     "Trial",
     "TrialCache",
     "Trials",
+    "Turn",
     "Workers",
     "extremes",
     "fingerprint",

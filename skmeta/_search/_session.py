@@ -1,15 +1,25 @@
 """The runs of one fit: their shared clock, callbacks, progress bars and record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import perf_counter, time
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skmeta._search._workers import Deadline
+from skmeta._utils.arrays import Floats
 from skmeta._utils.sklearn_api import FitCallbacks
 from skmeta.optimize import Optimizer, Problem
+from skmeta.optimize._progress import progress_bar
 from skmeta.optimize._run import Run, as_scores
+
+
+class Turn(NamedTuple):
+    """The search for one part of a model; ``adopt`` puts a point in its place."""
+
+    problem: Problem
+    objective: Callable[[Floats], Floats]
+    adopt: Callable[[Floats], None]
 
 
 class Session:
@@ -35,17 +45,13 @@ class Session:
         self._started = perf_counter()
         self._estimator = estimator
         self._callbacks = FitCallbacks(estimator, X, y, sample_weight)
+        self._label = _describe if estimator.verbose else None
         self.n_evals, self.stopped = 0, False
 
     @property
     def elapsed_share(self) -> float:
         """The share of ``max_time`` that has passed."""
         return (perf_counter() - self._started) / (self._estimator.max_time or np.inf)
-
-    @property
-    def seconds_left(self) -> float:
-        """The time until ``max_time``."""
-        return (self._estimator.max_time or np.inf) * (1 - self.elapsed_share)
 
     def deadline(self, until: float) -> Deadline:
         """Return the moment at which the given share of ``max_time`` has passed."""
@@ -59,11 +65,13 @@ class Session:
         objective: Any,
         model_of: Callable[[Run], dict[str, Any]],
         *,
+        since: float = 0.0,
         until: float = 1.0,
+        show_bar: bool = True,
         watch: Callable[[Run], object] = lambda run: None,
         **options: Any,
     ) -> Run:
-        """Run an optimiser, for at most the share ``until`` of ``max_time``.
+        """Run an optimiser, between the shares ``since`` and ``until`` of the time.
 
         ``model_of`` gives callbacks the model so far, and ``watch`` sees every
         generation. Other options go to `Run`.
@@ -73,8 +81,8 @@ class Session:
             optimizer,
             problem,
             objective,
-            max_time=estimator.max_time and until * estimator.max_time,
-            started=self._started,
+            max_time=estimator.max_time and (until - since) * estimator.max_time,
+            started=self._started + since * (estimator.max_time or 0),
             n_iter_no_change=estimator.n_iter_no_change,
             tol=estimator.tol,
             **options,
@@ -89,11 +97,69 @@ class Session:
         run.execute(
             before_generation=self._callbacks.begin_generation,
             after_generation=after_generation,
-            progress_label=_describe if estimator.verbose else None,
+            progress_label=self._label if show_bar else None,
         )
         self.n_evals += run.n_evals
         self.stopped = run.stop_reason == "callback"
         return run
+
+    def run_in_turn(
+        self,
+        optimizer: Optimizer,
+        turns: Sequence[Callable[[int], Turn]],
+        max_evals: int,
+        model_of: Callable[[], dict[str, Any]],
+    ) -> dict[str, Any]:
+        """Improve a model's parts one by one, and return a record as of one run.
+
+        Each of ``turns`` is given an even share of the evaluations and time left. All
+        their objectives must score the whole model.
+        """
+        histories, reason, max_time = [], None, self._estimator.max_time or 0.0
+        turns, best = turns[:max_evals], np.inf
+        with progress_bar(self._label) as show:
+            for index, prepare in enumerate(turns):
+                n_left = len(turns) - index
+                problem, objective, adopt = prepare(
+                    (max_evals - self.n_evals) // n_left
+                )
+                since = self.elapsed_share
+
+                def model_after(run: Run, adopt: Any = adopt) -> dict[str, Any]:
+                    adopt(run.point)
+                    return model_of()
+
+                run = self.run(
+                    optimizer,
+                    problem,
+                    objective,
+                    model_after,
+                    since=since,
+                    until=since + max((1 - since) / n_left, 1e-9),
+                    show_bar=False,
+                )
+                adopt(run.point)
+                histories.append(self.record(run)["history_"])
+                histories[-1]["elapsed"] += since * max_time
+                reason, best = run.stop_reason, min(best, run.value)
+                show((index + 1) / len(turns), best)
+                if self.stopped or self.elapsed_share >= 1:
+                    reason = reason if self.stopped else "max_time"
+                    break
+        names = histories[0] if histories else ("n_evals", "best_score", "elapsed")
+        history = {
+            name: np.array([entry for part in histories for entry in part[name]])
+            for name in names
+        }
+        # A turn begins where the last one ended, but rounds differently.
+        np.maximum.accumulate(history["best_score"], out=history["best_score"])
+        return {
+            "best_score_": -best if histories else np.nan,
+            "history_": history,
+            "n_evals_": self.n_evals,
+            "n_iter_": len(history["n_evals"]),
+            "stop_reason_": reason,
+        }
 
     def record(self, run: Run, *, ended: bool = True) -> dict[str, Any]:
         """Return the fitted attributes that describe the latest run."""

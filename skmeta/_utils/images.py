@@ -70,7 +70,9 @@ def in_blocks(images: Images) -> Iterator[np.ndarray]:
     for run in runs:
         count = max(1, _VALUES_PER_BLOCK // run[0].size)
         for first in range(0, len(run), count):
-            yield np.asarray(run[first : first + count])
+            # A large image may be a mapped file, which must not be copied.
+            part = run[first : first + count]
+            yield np.asarray(part) if count > 1 else part[0][np.newaxis]
 
 
 class ValueScale(NamedTuple):

@@ -85,6 +85,15 @@ def _as_vectors(context: Any, builder: Any, signature: Any, args: Any) -> list[A
     ]
 
 
+def _call_llvm(builder: Any, name: str, vectors: list[Any]) -> Any:
+    function = cgutils.get_or_insert_function(
+        builder.module,
+        ir.FunctionType(_FLOATS, [_FLOATS] * len(vectors)),
+        f"llvm.{name}.v{LANES}f32",
+    )
+    return builder.call(function, vectors)
+
+
 def _define_binary(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
     @type_callable(function)
     def infer(_context: Any) -> Callable[..., Any]:
@@ -117,12 +126,8 @@ def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
     """Return ``a * b + c``, in one instruction where the processor has it."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        function = cgutils.get_or_insert_function(
-            builder.module,
-            ir.FunctionType(_FLOATS, [_FLOATS] * 3),
-            f"llvm.fmuladd.v{LANES}f32",
-        )
-        return builder.call(function, _as_vectors(context, builder, signature, args))
+        vectors = _as_vectors(context, builder, signature, args)
+        return _call_llvm(builder, "fmuladd", vectors)
 
     return _lanes(a, b, c), emit
 
@@ -197,6 +202,16 @@ def where_equal(_typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered("==", left, right), *choices)
 
     return _lanes(a, b, then, otherwise), emit
+
+
+@intrinsic
+def sqrt(_typing: Any, _value: Any) -> Any:
+    """Return the square root of each lane."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _call_llvm(builder, "sqrt", args)
+
+    return _lanes(_lanes), emit
 
 
 @intrinsic

@@ -6,5 +6,12 @@ from skmeta.metrics._scorers import (
     recall_at_fpr,
     recall_at_fpr_scorer,
 )
+from skmeta.metrics._segmentation import iou_scorer
 
-__all__ = ["cost_scorer", "mean_cost", "recall_at_fpr", "recall_at_fpr_scorer"]
+__all__ = [
+    "cost_scorer",
+    "iou_scorer",
+    "mean_cost",
+    "recall_at_fpr",
+    "recall_at_fpr_scorer",
+]

@@ -1,0 +1,329 @@
+"""A transformer from images to rows of texture features."""
+
+import itertools
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_consistent_length
+from sklearn.utils.validation import check_is_fitted
+
+from skmeta._search import Session
+from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.fitting import all_or_nothing, draw_seed, require_memory
+from skmeta._utils.images import Images, ValueScale, in_blocks
+from skmeta._utils.labels import encode_labels, read_labels
+from skmeta._utils.sklearn_api import (
+    check_feature_names_in,
+    check_parameters,
+    with_callbacks,
+)
+from skmeta._utils.threads import Threads
+from skmeta.optimize import Optimizer
+from skmeta.optimize._constraints import at_least
+from skmeta.texture._bank import Bank
+from skmeta.texture._bank_search import BankSearch
+from skmeta.texture._base import BaseTunedMasks, check_window, even_sample
+from skmeta.texture._channels import (
+    Channels,
+    band_moments,
+    canonical_order,
+    count_levels,
+    sample_pixels,
+)
+from skmeta.texture._kernels import SIDE
+from skmeta.texture._maps import bank_energy_maps, fill_margins, window_energies
+from skmeta.texture._single import SingleMask
+from skmeta.texture._statistics import MASK_STATISTICS, Summary
+from skmeta.texture._whitening import Whitening
+
+_IMAGES_FOR_SEARCH, _FEW_IMAGES = 2400, 400
+
+
+class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
+    """Texture features of images, from masks that are tuned to tell classes apart.
+
+    ``fit`` picks complementary statistics of Laws masks over several scales and colour
+    channels. An optimiser then reshapes each mask, to separate the closest classes.
+
+    Parameters
+    ----------
+    n_features : int, default=48
+        The number of features.
+    masks : {"evolved", "laws", "random", "single"}, default="evolved"
+        "laws" and "random" are baselines that pick among 24 fixed masks, and tune none.
+        "single" is the paper's one mask, whose energy is the only feature; it ignores
+        ``n_features``, ``n_scales`` and ``whiten``.
+    n_scales : int, default=4
+        The most scales, each half as fine as the last. There are fewer if the typical
+        image would shrink below 8 pixels.
+    rotation_invariant : bool, default=False
+        Use smooth masks, and pool each over 12 angles. The "single" mask is pooled over
+        quarter turns.
+    whiten : bool, default=True
+        Mix the statistics so that each class scatters evenly, which helps SVMs and
+        other methods that use distances. False gives the statistics themselves.
+    optimizer : str or Optimizer, default="ba"
+        The algorithm. One given by name has 32 members or, for the "single" mask, the
+        paper's settings.
+    max_evals : int or "auto", default="auto"
+        The most candidates, over all masks. "auto" is 512 for each, or 2,500 for the
+        "single" mask.
+    max_time : float, default=None
+        Seconds after which ``fit`` stops tuning. The choice of features always ends.
+    n_iter_no_change : int or None, default=None
+        Leave a mask after this many generations that gain no more than ``tol``.
+    tol : float, default=1e-4
+        See ``n_iter_no_change``.
+    image_shape : tuple of int, default=None
+        If images come as flat rows, their (height, width) or (height, width, bands).
+    n_jobs : int, default=None
+        The number of threads. It does not change the result.
+    random_state : int, RandomState or Generator, default=None
+        Seeds the search.
+    verbose : int, default=0
+        1 shows a progress bar.
+
+    Attributes
+    ----------
+    masks_ : ndarray of shape (n_masks, 5, 5)
+        The masks, each of which sums to zero. Some features need none.
+    mask_scales_ : ndarray of shape (n_masks,)
+        The side, in pixels, of each mask's cells.
+    mask_channels_ : ndarray of shape (n_masks,)
+        The channel of each: "grey", or a band's offset from it, such as "band2".
+    statistics_ : ndarray of shape (n_features,)
+        The statistics' names in the order chosen, such as "grey_scale2_mask3_share".
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    best_score_ : float
+        The fitness that the search reached; NaN if no mask was tuned.
+    history_ : dict of str to ndarray
+        A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds.
+    n_evals_, n_iter_ : int
+        The number of candidates, and of generations.
+    stop_reason_ : str or None
+        Why the last search ended, as for `skmeta.optimize.minimize`.
+    n_bands_ : int
+        The number of bands seen in ``fit``.
+    n_features_in_ : int
+        The number of values in an image, if all had one size.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if images came as the rows of a data frame.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skmeta import TunedMaskTextureTransformer
+    >>> images = np.random.default_rng(0).normal(size=(40, 32, 32))
+    >>> images[20:] = images[20:].cumsum(axis=2) / 4
+    >>> transformer = TunedMaskTextureTransformer(8, random_state=0)
+    >>> transformer.fit_transform(images, ["sand"] * 20 + ["wood"] * 20).shape
+    (40, 8)
+    """
+
+    statistics_: np.ndarray
+    _whitening: tuple[Floats, ...] | None
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **BaseTunedMasks._parameter_constraints,
+        "n_features": at_least(1),
+        "whiten": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        n_features: int = 48,
+        *,
+        masks: str = "evolved",
+        n_scales: int = 4,
+        rotation_invariant: bool = False,
+        whiten: bool = True,
+        optimizer: str | Optimizer = "ba",
+        max_evals: int | str = "auto",
+        max_time: float | None = None,
+        n_iter_no_change: int | None = None,
+        tol: float = 1e-4,
+        image_shape: tuple[int, ...] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_features = n_features
+        self.masks = masks
+        self.n_scales = n_scales
+        self.rotation_invariant = rotation_invariant
+        self.whiten = whiten
+        self.optimizer = optimizer
+        self.max_evals = max_evals
+        self.max_time = max_time
+        self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.image_shape = image_shape
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @all_or_nothing
+    @with_callbacks
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        """Learn the features. If this fails, the transformer stays as it was.
+
+        Parameters
+        ----------
+        X : array-like or list
+            Images: (n, height, width), (n, height, width, bands), a list of any sizes,
+            or flat rows with ``image_shape``.
+        y : array-like of shape (n_samples,)
+            The class labels, which are required.
+
+        Returns
+        -------
+        self
+            The fitted transformer.
+        """
+        check_parameters(self)
+        session, optimizer = Session(self, X, y, None), self._checked_optimizer()
+        y, images = read_labels(self, y), self._read_images(X, reset=True)
+        check_consistent_length(images, y)
+        self._value_scale = tuple(ValueScale.of(in_blocks(images)))
+        self.classes_, labels = encode_labels(y)
+        moments = band_moments(map(sample_pixels, in_blocks(images)))
+        n_wanted = np.inf if self.masks == "single" else _IMAGES_FOR_SEARCH
+        rows = even_sample(canonical_order(*moments), labels, n_wanted)
+        examples, labels = [images[row] for row in rows], labels[rows]
+        seed, n_levels = (
+            draw_seed(self.random_state),
+            count_levels(examples, self.n_scales),
+        )
+        if self.masks != "single" and len(rows) - len(self.classes_) < _FEW_IMAGES:
+            examples, labels = _with_corners(examples, labels)
+        task = session, optimizer, examples, labels, seed
+
+        def features_of(search: BankSearch) -> dict[str, Any]:
+            whitening = Whitening.fit(search.values.T, labels) if self.whiten else None
+            return _outputs(search.bank.names(), whitening and tuple(whitening))
+
+        if self.masks == "single":
+            fitted = self._tune_single(*task, lambda _: _outputs(["energy"], None))
+        else:
+            turning = ["anisotropy"] if self.rotation_invariant else []
+            fitted = self._tune_bank(
+                *task,
+                features_of,
+                channels=Channels.fit(*moments),
+                n_levels=n_levels,
+                n_features=self.n_features,
+                statistics=[*MASK_STATISTICS, *turning],
+                summaries=Summary._fields,
+            )
+        session.finish(fitted)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Measure the texture of images.
+
+        Parameters
+        ----------
+        X : array-like or list
+            Images of any size, with the bands and the scale of values seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            A row for each image.
+        """
+        blocks = list(in_blocks(self._read_new(X)))
+        measure = self._energy if self._single else Bank.from_plain(self._bank).measure
+        with Threads(self.n_jobs) as threads:
+            values = np.concatenate(threads.map(measure, blocks), dtype=float)
+        return Whitening(*self._whitening)(values) if self._whitening else values
+
+    def energy_maps(self, X: Any, window: int = 9) -> Images:
+        """Return each mask's mean squared response around every pixel.
+
+        Parameters
+        ----------
+        X : array-like or list
+            Images, as for `transform`.
+        window : int, default=9
+            The odd side of the square to average over, in cells of the mask. Where it
+            would leave the image, the nearest value is copied.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, height, width, n_masks), or list
+            A list of (height, width, n_masks) if ``X`` is a list of images. A bank
+            sees standardised bands, and the "single" mask grey levels from 0 to 255.
+        """
+        images = self._read_new(X)
+        check_window(window)
+        n_values = sum(image.size for image in images) // self.n_bands_
+        require_memory(
+            8.0 * n_values * len(self.masks_), "energy_maps", "Pass fewer images."
+        )
+
+        def of_block(block: np.ndarray) -> np.ndarray:
+            if self._single:
+                energies = SingleMask(*self._single).energies(block)[:, np.newaxis]
+                maps = fill_margins(window_energies(energies, window), block.shape[1:3])
+            else:
+                maps = bank_energy_maps(Bank.from_plain(self._bank), block, window)
+            return np.moveaxis(maps, 1, -1)
+
+        with Threads(self.n_jobs) as threads:
+            blocks = threads.map(of_block, list(in_blocks(images)))
+        if isinstance(images, list):
+            return [maps for block in blocks for maps in block]
+        return np.concatenate(blocks)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the features.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Only checked against the names seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+            ``statistics_`` or, if they are whitened, "texture0", "texture1" and so on.
+        """
+        check_is_fitted(self)
+        check_feature_names_in(self, input_features, generate_names=False)
+        if self._whitening is None:
+            return self.statistics_.copy()
+        numbers = range(len(self.statistics_))
+        return np.array([f"texture{number}" for number in numbers], dtype=object)
+
+    def _read_new(self, X: Any) -> Images:
+        check_is_fitted(self)
+        images = self._read_images(X, reset=False)
+        ValueScale(*self._value_scale).check(ValueScale.of(in_blocks(images)))
+        return images
+
+    def _energy(self, block: np.ndarray) -> Floats:
+        energies = SingleMask(*self._single).energies(block)
+        return energies.mean(axis=(1, 2))[:, np.newaxis]
+
+
+def _with_corners(
+    images: list[np.ndarray], labels: Integers
+) -> tuple[list[np.ndarray], Integers]:
+    """Add each image's four corners, to show how features vary within one texture."""
+
+    def corners(image: np.ndarray) -> list[np.ndarray]:
+        sides = (max(SIDE, side * 5 // 8) for side in image.shape[:2])
+        ends = ((slice(side), slice(-side, None)) for side in sides)
+        return [image[part] for part in itertools.product(*ends)]
+
+    every = [*images, *itertools.chain.from_iterable(map(corners, images))]
+    labels = np.append(labels, labels.repeat(4))
+    order = np.argsort(labels, kind="stable")
+    return [every[index] for index in order], labels[order]
+
+
+def _outputs(names: list[str], whitening: Any) -> dict[str, Any]:
+    return {"statistics_": np.array(names, dtype=object), "_whitening": whitening}

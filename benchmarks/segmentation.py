@@ -5,6 +5,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 from skimage.feature import multiscale_basic_features
 from sklearn.ensemble import RandomForestClassifier
 
@@ -21,6 +22,9 @@ LAYOUT = np.where(IN_DISC, 4, 2 * (ROWS >= 128) + (COLUMNS >= 128))
 class Forest:
     """The settings of scikit-image's own example of trainable segmentation."""
 
+    def __init__(self, smoothing=0):
+        self.smoothing = smoothing
+
     def fit(self, images, maps):
         """Learn from images with a label, or a map, each."""
         labels = [
@@ -34,10 +38,12 @@ class Forest:
 
     def predict(self, images):
         """Label every pixel."""
-        return [
-            self.forest.predict(self._features(image)).reshape(image.shape[:2])
-            for image in images
-        ]
+        return list(map(self._label, images))
+
+    def _label(self, image):
+        shares = self.forest.predict_proba(self._features(image))
+        shares = shares.reshape(*image.shape[:2], -1)
+        return gaussian_filter(shares, self.smoothing, axes=(0, 1)).argmax(axis=-1)
 
     def _features(self, image):
         bands = -1 if image.ndim == 3 else None
@@ -83,12 +89,13 @@ def _row(name, tasks):
         '`masks="laws"`': TunedMaskSegmenter(masks="laws", n_jobs=2, random_state=0),
         "`as_published()`": TunedMaskSegmenter.as_published(random_state=0),
         "Forest": Forest(),
+        "Forest, smoothed": Forest(10),
     }
     row, fitting = {"Pixel accuracy, %": name}, {}
     for label, model in models.items():
-        scores = []
+        scores, fitting[label] = [], 0
         for images, labels, image, truth in tasks:
-            fitting[label] = seconds(model.fit, images, labels)
+            fitting[label] += seconds(model.fit, images, labels) / len(tasks)
             scores.append(np.mean(model.predict([image])[0] == truth))
         row[label] = f"{100 * np.mean(scores):.1f}"
     ours, forest = (
@@ -107,8 +114,9 @@ def _large_scene(images, labels, image, _truth):
         path = Path(folder) / "scene.npy"
         np.save(path, np.tile(image, (12, 10, 1))[:10_000, :10_000])
         mapped = np.load(path, mmap_mode="r")
-        tracemalloc.start()  # The kernels allocate nothing, so it sees every array.
         elapsed = seconds(model.predict, [mapped])
+        tracemalloc.start()  # The kernels allocate nothing, so it sees every array.
+        model.predict([mapped])
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     extra = (peak - 10**8 * model.classes_.itemsize) / 1e6

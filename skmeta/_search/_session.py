@@ -76,13 +76,13 @@ class Session:
         ``model_of`` gives callbacks the model so far, and ``watch`` sees every
         generation. Other options go to `Run`.
         """
-        estimator = self._estimator
+        estimator, limit = self._estimator, self._estimator.max_time
         run = Run(
             optimizer,
             problem,
             objective,
-            max_time=estimator.max_time and (until - since) * estimator.max_time,
-            started=self._started + since * (estimator.max_time or 0),
+            max_time=limit and max((until - since) * limit, 1e-9),
+            started=self._started + since * (limit or 0),
             n_iter_no_change=estimator.n_iter_no_change,
             tol=estimator.tol,
             **options,
@@ -135,7 +135,7 @@ class Session:
                     objective,
                     model_after,
                     since=since,
-                    until=since + max((1 - since) / n_left, 1e-9),
+                    until=since + (1 - since) / n_left,
                     show_bar=False,
                 )
                 adopt(run.point)

@@ -33,6 +33,8 @@ def read_images(estimator: Any, X: Any, *, reset: bool) -> Images:
             raise ValueError(
                 "X must hold images' pixels. Got names; read the files first."
             )
+        if estimator.image_shape is None and np.ndim(X) == 2:
+            _shape_of_row(None, np.shape(X)[1])  # Its advice is better than the next.
         rows = validate_data(estimator, X, reset=reset, ensure_all_finite=False)
         shape = _shape_of_row(estimator.image_shape, rows.shape[1])
         _check_bands_are_last(shape)
@@ -196,6 +198,6 @@ def _check_bands(estimator: Any, images: Images, reset: bool) -> Images:
     elif bands[0] != estimator.n_bands_:
         raise ValueError(
             f"X has images of {bands[0]} band(s), but {type(estimator).__name__} was "
-            f"fitted on {estimator.n_bands_}."
+            f"fitted on {estimator.n_bands_}. If X is a single image, put it in a list."
         )
     return images

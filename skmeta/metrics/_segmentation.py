@@ -44,6 +44,11 @@ class _IoUScorer:
         unions: Counter[Any] = Counter()
         for pair, count in counts.items():
             unions.update(dict.fromkeys(pair, count))
+        known = {*estimator.classes_.tolist(), *unions}
+        if unknown := [label for label in self.labels or () if label not in known]:
+            raise ValueError(
+                f"labels has {unknown}, but the classes are {list(known)}."
+            )
         found = [label for label in self.labels or unions if label in unions]
         if not found:
             raise ValueError(

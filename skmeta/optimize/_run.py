@@ -97,7 +97,8 @@ class Run:
         self._search = optimizer.start(problem)
         self._objective, self._validate = objective, validate
         self._started = perf_counter() if started is None else started
-        self._deadline = self._started + (max_time or math.inf)
+        self._max_time = max_time or math.inf
+        self._deadline = self._started + self._max_time
         self._patience, self._tol = n_iter_no_change or math.inf, tol
         self._n_workers, self._memo = n_workers, memo
         self._seconds_per_point = math.inf
@@ -171,7 +172,7 @@ class Run:
         max_evals, elapsed = self.problem.max_evals, perf_counter() - self._started
         shares_used = {
             "max_evals": self.n_evals / max_evals,
-            "max_time": elapsed / (self._deadline - self._started),
+            "max_time": elapsed / self._max_time,
             **(self._memo.shares_used(max_evals) if self._memo else {}),
         }
         self.problem.progress = min(1.0, max(shares_used.values()))

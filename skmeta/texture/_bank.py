@@ -7,6 +7,7 @@ import numpy as np
 
 from skmeta._utils.arrays import Floats, Floats32
 from skmeta.texture._channels import Channels, Source
+from skmeta.texture._kernels import N_NEIGHBOURS
 from skmeta.texture._masks import as_squares
 from skmeta.texture._patches import WeighedPatches
 from skmeta.texture._statistics import mask_statistic
@@ -44,10 +45,8 @@ class Bank:
 
     def attributes(self) -> dict[str, Any]:
         """Return an estimator's fitted attributes."""
-        masked = [f for f in self.features if f.mask is not None]
-        upright = np.reshape(
-            [f.mask[0] for f in masked if f.mask is not None], (-1, 24)
-        )
+        masked: list[Any] = [f for f in self.features if f.mask is not None]
+        upright = np.reshape([f.mask[0] for f in masked], (-1, N_NEIGHBOURS))
         channel_names = self.channels.names
         return {
             "_bank": self.plain(),

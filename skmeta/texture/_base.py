@@ -1,7 +1,6 @@
 """What the two texture estimators share: their parameters, and learning masks."""
 
 from collections.abc import Callable, Sequence
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,7 +22,7 @@ from skmeta.texture._kernels import N_NEIGHBOURS, SIDE
 from skmeta.texture._masks import Layout
 from skmeta.texture._single import SingleMask, SingleSearch, grey_weights
 
-# Tables 1 to 3 of the paper. Its 50 members make 50 iterations.
+# Tables 1 to 3 of the paper, which give each optimiser 50 members and 50 iterations.
 _PUBLISHED_SETTINGS: dict[str, dict[str, Any]] = {
     "ba": {"max_frequency": 0.5, "step_size": 0.01, "final_step_size": 0.01},
     "ga": {
@@ -208,9 +207,3 @@ def even_sample(order: Integers, labels: Integers, n_wanted: float) -> Integers:
             for own, count in zip(members, counts, strict=True)
         ]
     )
-
-
-def check_window(window: Any) -> None:
-    """Refuse a window that has no middle pixel."""
-    if not isinstance(window, Integral) or window < 1 or window % 2 == 0:
-        raise ValueError(f"window must be a positive odd integer. Got {window!r}.")

@@ -13,6 +13,7 @@ Source = tuple[int, int]
 
 _PIXELS_PER_SAMPLE = 2**16
 _LEAST_SIDE_OF_SCALE = 8
+_LIMIT = 1e9  # Squares of standardised values must stay within single precision.
 
 
 def sample_pixels(block: np.ndarray) -> np.ndarray:
@@ -79,7 +80,9 @@ class Channels(NamedTuple):
             edges = [(0, 0), (0, lacking[0]), (0, lacking[1]), (0, 0)]
             block = np.pad(block, edges, mode="symmetric")
         bands = [
-            ((block[..., band] - centre) / scale).astype(np.float32)
+            ((block[..., band] - centre) / scale)
+            .clip(-_LIMIT, _LIMIT)
+            .astype(np.float32)
             for band, (centre, scale) in enumerate(zip(*self, strict=True))
         ]
         grey = sum(bands[1:], bands[0]) / len(bands)

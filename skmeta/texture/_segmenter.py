@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,7 +13,12 @@ from skmeta._search import Session
 from skmeta._utils.fitting import all_or_nothing, draw_seed, require_memory
 from skmeta._utils.images import Images, ValueScale, in_blocks, shapes_of
 from skmeta._utils.labels import class_weights
-from skmeta._utils.sklearn_api import StrOptions, check_parameters, with_callbacks
+from skmeta._utils.sklearn_api import (
+    Interval,
+    StrOptions,
+    check_parameters,
+    with_callbacks,
+)
 from skmeta._utils.threads import Threads
 from skmeta.optimize import Optimizer
 from skmeta.optimize._constraints import NON_NEGATIVE, at_least
@@ -31,10 +36,17 @@ from skmeta.texture._labellers import PUBLISHED_WINDOW, BankLabeller, PublishedL
 from skmeta.texture._pixel_fitting import PixelFitter, fit_thresholds
 from skmeta.texture._scenes import Scenes, Tile, with_nan
 from skmeta.texture._single import SingleMask
-from skmeta.texture._truth import NOTHING_COUNTS, Truth, crops_around, read_truth
+from skmeta.texture._truth import (
+    NOTHING_COUNTS,
+    Truth,
+    check_same_kind,
+    crops_around,
+    read_truth,
+)
 
 _N_PIXELS, _N_CROPS, _CROP_SIDE = 15_000, 1200, 32
 _LEAST_PIXELS_PER_CLASS = 200
+_VALUES_PER_TILE = 2**23
 _TRAINING_TILE = 1024  # Fixed, since the draw of pixels follows the tiles.
 
 
@@ -47,14 +59,14 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     Parameters
     ----------
     n_masks : int, default=24
-        The number of masks.
+        The number of masks; at most 24 for each channel and scale.
     masks : {"evolved", "laws", "random", "single"}, default="evolved"
         "laws" and "random" are baselines that pick among 24 fixed masks, and tune none.
         "single" is the paper's detection, by thresholds on one mask's energy; it
         ignores ``n_masks``, ``n_scales``, ``smoothing`` and ``class_weight``.
     n_scales : int, default=2
-        The most scales, each half as fine as the last. More suit coarse textures, but
-        blur borders.
+        The most scales, each half as fine as the last, up to 3. More suit coarse
+        textures, but blur borders.
     rotation_invariant : bool, default=False
         Use smooth masks, and pool each over 12 angles. The "single" mask is pooled over
         quarter turns.
@@ -70,8 +82,8 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     class_weight : dict or "balanced", default=None
         A weight for each class's pixels.
     tile_size : int, default=1024
-        The side of the tiles in which images are predicted. It changes the memory
-        needed, but not the result.
+        The longest side of the tiles in which images are predicted; with many classes
+        or bands they are smaller. It changes the memory needed, but not the result.
     optimizer : str or Optimizer, default="ba"
         The algorithm. One given by name has 32 members or, for the "single" mask, the
         paper's settings.
@@ -79,7 +91,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         The most candidates, over all masks. "auto" is 512 for each, or 2,500 for the
         "single" mask.
     max_time : float, default=None
-        Seconds after which ``fit`` stops tuning. The passes over the images always end.
+        Seconds after which ``fit`` stops tuning. No pass over images is cut short.
     n_iter_no_change : int or None, default=None
         Leave a mask after this many generations that gain no more than ``tol``.
     tol : float, default=1e-4
@@ -139,6 +151,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseTunedMasks._parameter_constraints,
         "n_masks": at_least(1),
+        "n_scales": [Interval(Integral, 1, 3, closed="both")],
         "smoothing": [*NON_NEGATIVE, StrOptions({"auto"})],
         "ignore_label": [Real, str, "boolean", None],
         "nodata": [Real, None],
@@ -325,6 +338,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
 
         def count(tile: Tile) -> Counter[tuple[Any, Any]]:
             found, indices, counting = truth.of(tile)
+            check_same_kind(found, classes[0], "a class from fit")
             predicted = probabilities(tile).argmax(axis=1)[counting]
             sizes = np.bincount(indices * len(classes) + predicted).tolist()
             pairs = ((true, label) for true in found.tolist() for label in classes)
@@ -339,7 +353,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     def _read_training(self, X: Any, y: Any) -> Truth:
         """Check the data, and put it in an order of its own."""
         images = self._read_images(X, reset=True)
-        self._check_window(images, self.masks == "single")
+        self._check_room_for_window(images, self.masks == "single")
         maps = read_truth(self, y, images)
         some = (with_nan(sample_pixels(b), self.nodata) for b in in_blocks(images))
         by_content = canonical_order(*band_moments(some))
@@ -350,12 +364,16 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     def _read_new(self, X: Any) -> Scenes:
         check_is_fitted(self)
         images = self._read_images(X, reset=False)
-        self._check_window(images, bool(self._single))
-        scenes = Scenes(images, self.nodata, self.tile_size)
+        self._check_room_for_window(images, bool(self._single))
+        # Memory goes to maps of each class and, at a quarter of the size, of each band.
+        affordable = (
+            _VALUES_PER_TILE / (len(self.classes_) + self.n_bands_ / 4)
+        ) ** 0.5
+        scenes = Scenes(images, self.nodata, min(self.tile_size, int(affordable)))
         ValueScale(*self._value_scale).check(scenes.value_scale())
         return scenes
 
-    def _check_window(self, images: Images, single: bool) -> None:
+    def _check_room_for_window(self, images: Images, single: bool) -> None:
         if single:
             check_sides(images, PUBLISHED_WINDOW + SIDE - 1, "the paper's window")
 

@@ -26,10 +26,11 @@ def grey_weights(blocks: list[np.ndarray]) -> Floats:
     """
     low = min(float(np.nanmin(block)) for block in blocks)
     high = max(float(np.nanmax(block)) for block in blocks)
-    if low >= 0 and 1 < high <= 255:
+    whole = all(np.array_equal(b, np.rint(b), equal_nan=True) for b in blocks)
+    if low >= 0 and 1 < high <= 255 and (whole or high > 32):
         full_range = 255.0
-    else:
-        full_range = 1.0 if low >= 0 and 1 / 8 < high <= 1 else high - low or 1.0
+    else:  # Resampling and reflectances overshoot the unit range a little.
+        full_range = 1.0 if low > -0.5 and 1 / 8 < high <= 2 else high - low or 1.0
     n_bands = blocks[0].shape[-1]
     return 255 / full_range * (_LUMA if n_bands == 3 else np.full(n_bands, 1 / n_bands))
 

@@ -1,6 +1,7 @@
 """A transformer from images to rows of texture features."""
 
 import itertools
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from skmeta.optimize import Optimizer
 from skmeta.optimize._constraints import at_least
 from skmeta.texture._bank import Bank
 from skmeta.texture._bank_search import BankSearch
-from skmeta.texture._base import BaseTunedMasks, check_window, even_sample
+from skmeta.texture._base import BaseTunedMasks, even_sample
 from skmeta.texture._channels import (
     Channels,
     band_moments,
@@ -50,7 +51,7 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
     Parameters
     ----------
     n_features : int, default=48
-        The number of features.
+        The number of features; at most 151 for each channel and scale.
     masks : {"evolved", "laws", "random", "single"}, default="evolved"
         "laws" and "random" are baselines that pick among 24 fixed masks, and tune none.
         "single" is the paper's one mask, whose energy is the only feature; it ignores
@@ -71,7 +72,7 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
         The most candidates, over all masks. "auto" is 512 for each, or 2,500 for the
         "single" mask.
     max_time : float, default=None
-        Seconds after which ``fit`` stops tuning. The choice of features always ends.
+        Seconds after which ``fit`` stops tuning. Choosing features is never cut short.
     n_iter_no_change : int or None, default=None
         Leave a mask after this many generations that gain no more than ``tol``.
     tol : float, default=1e-4
@@ -197,13 +198,16 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
             draw_seed(self.random_state),
             count_levels(examples, self.n_scales),
         )
-        if self.masks != "single" and len(rows) - len(self.classes_) < _FEW_IMAGES:
+        class_size = 1 / np.mean(1 / np.bincount(labels))
+        if self.masks != "single":
             examples, labels = _with_corners(examples, labels)
         task = session, optimizer, examples, labels, seed
 
         def features_of(search: BankSearch) -> dict[str, Any]:
-            whitening = Whitening.fit(search.values.T, labels) if self.whiten else None
-            return _outputs(search.bank.names(), whitening and tuple(whitening))
+            if not self.whiten:
+                return _outputs(search.bank.names(), None)
+            whitening = Whitening.fit(search.values.T, labels, class_size)
+            return _outputs(search.bank.names(), tuple(whitening))
 
         if self.masks == "single":
             fitted = self._tune_single(*task, lambda _: _outputs(["energy"], None))
@@ -258,7 +262,8 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
             sees standardised bands, and the "single" mask grey levels from 0 to 255.
         """
         images = self._read_new(X)
-        check_window(window)
+        if not isinstance(window, Integral) or window < 1 or window % 2 == 0:
+            raise ValueError(f"window must be a positive odd integer. Got {window!r}.")
         n_values = sum(image.size for image in images) // self.n_bands_
         require_memory(
             8.0 * n_values * len(self.masks_), "energy_maps", "Pass fewer images."
@@ -312,15 +317,17 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
 def _with_corners(
     images: list[np.ndarray], labels: Integers
 ) -> tuple[list[np.ndarray], Integers]:
-    """Add each image's four corners, to show how features vary within one texture."""
+    """Add the corners of small classes' images, to show how their features vary."""
 
     def corners(image: np.ndarray) -> list[np.ndarray]:
         sides = (max(SIDE, side * 5 // 8) for side in image.shape[:2])
         ends = ((slice(side), slice(-side, None)) for side in sides)
         return [image[part] for part in itertools.product(*ends)]
 
-    every = [*images, *itertools.chain.from_iterable(map(corners, images))]
-    labels = np.append(labels, labels.repeat(4))
+    counts = np.bincount(labels)
+    few = np.flatnonzero((counts[labels] - 1) * len(counts) < _FEW_IMAGES)
+    every = [*images, *(corner for index in few for corner in corners(images[index]))]
+    labels = np.append(labels, labels[few].repeat(4))
     order = np.argsort(labels, kind="stable")
     return [every[index] for index in order], labels[order]
 

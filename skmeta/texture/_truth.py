@@ -17,17 +17,20 @@ NOTHING_COUNTS = "Every pixel is nodata, or is marked with ignore_label."
 def read_truth(estimator: Any, y: Any, images: Images) -> list[np.ndarray]:
     """Return a map for each image. A label for a whole image is a map of one pixel."""
     rows = y if isinstance(y, list | tuple) else np.asanyarray(y)
-    if y is None or getattr(rows, "ndim", 1) == 0 or np.ndim(next(iter(rows), 0)) < 2:
+    if not np.iterable(rows) or all(np.ndim(row) < 2 for row in rows):
         if getattr(rows, "ndim", 1) == 2 and np.shape(rows)[1] > 1:
             raise ValueError(
-                "y must hold a label, or a map of labels, for each image. Got shape "
-                f"{np.shape(rows)}. If it is a single map, put it in a list."
+                "y must hold a label, or a map of shape (height, width), for each "
+                f"image. Got shape {np.shape(rows)}. For one map, put it in a list."
             )
         labels = read_labels(estimator, y)
         check_consistent_length(images, labels)
         return list(labels.reshape(-1, 1, 1))
     check_consistent_length(images, rows)
-    maps = [np.asanyarray(row) for row in rows]
+    maps = [
+        np.asanyarray(row) if np.ndim(row) else np.broadcast_to(row, image.shape[:2])
+        for row, image in zip(rows, images, strict=True)
+    ]
     for number, (image, labels) in enumerate(zip(images, maps, strict=True)):
         if labels.shape not in (image.shape[:2], (*image.shape[:2], 1)):
             raise ValueError(
@@ -35,6 +38,15 @@ def read_truth(estimator: Any, y: Any, images: Images) -> list[np.ndarray]:
                 f"that shape, with one label for each. Got shape {labels.shape}."
             )
     return [labels.reshape(labels.shape[:2]) for labels in maps]
+
+
+def check_same_kind(labels: np.ndarray, other: Any, name: str) -> None:
+    """Refuse to match text with numbers, which would silently never be equal."""
+    is_text = labels.dtype.kind == "U"
+    if labels.dtype != object and is_text != isinstance(other, str):
+        raise ValueError(
+            f"y holds {'text' if is_text else 'numbers'}, but {name} is {other!r}."
+        )
 
 
 class Sample(NamedTuple):
@@ -65,14 +77,16 @@ class Truth:
         if any(map(np.ma.isMaskedArray, maps)):
             counting &= ~np.array([np.ma.getmaskarray(m) for m in maps])
         if self._ignore_label is not None:
+            check_same_kind(labels, self._ignore_label, "ignore_label")
             counting &= ~matches(labels, self._ignore_label)
         used = (
             counting.any(axis=(1, 2), keepdims=True) if self.is_by_image else counting
         )
-        if (labels[used] != labels[used]).any():
+        has_none = labels.dtype == object and None in labels[used]
+        if has_none or (labels[used] != labels[used]).any():
             raise ValueError(
-                "Input y contains NaN. If those pixels have no label, set "
-                "ignore_label=numpy.nan."
+                "Input y contains NaN or None. If those pixels have no label, mark "
+                "them in one way and say so, as with ignore_label=numpy.nan."
             )
         found = np.unique(labels[used])
         indices = np.zeros(labels.shape, np.intp)

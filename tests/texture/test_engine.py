@@ -132,7 +132,7 @@ def test_whitening_evens_out_classes_and_columns(n_features):
     features = (noise + rng.normal(size=(3, n_features))[labels]) * 10.0 ** np.arange(
         n_features
     )
-    outputs = Whitening.fit(features, labels)(features)
+    outputs = Whitening.fit(features, labels, 1000)(features)
     assert_allclose(outputs.var(axis=0), 1, rtol=1e-6)
     means = np.array([outputs[labels == c].mean(axis=0) for c in range(3)])
     spreads = np.linalg.svd(outputs - means[labels], compute_uv=False)

@@ -201,7 +201,7 @@ def test_scores_equal_scikit_learn():
     for labels in (None, [1], [0, 7]):
         expected = jaccard_score(true, predicted, labels=labels, average="macro")
         assert iou_scorer(labels)(model, [TEST], [truth]) == pytest.approx(expected)
-    with pytest.raises(ValueError, match="None of the labels"):
+    with pytest.raises(ValueError, match=r"labels has \['road'\]"):
         iou_scorer(["road"])(model, [TEST], [truth])
 
 
@@ -235,6 +235,8 @@ def test_grid_search(form, scoring):
         (small(), [np.where(LABELS, TRAIN, np.nan)], [LABELS], "nodata=numpy.nan"),
         (small(), [np.where(LABELS, TRAIN, np.inf)], [LABELS], "infinity"),
         (small(), X[:, :, :2], y, "smaller than a mask"),
+        (small(ignore_label=2), [TRAIN], [LABELS.astype(str)], "holds text"),
+        (small(), [TRAIN], [np.where(LABELS, LABELS, None)], "NaN or None"),
         (small(ignore_label=0), [TRAIN], [0 * LABELS], "Every pixel"),
         (published(), X[:, :18, :18], y, "19 x 19"),
     ],
@@ -244,6 +246,15 @@ def test_bad_input(model, images, labels, message):
         model.fit(images, labels)
 
 
-def test_changed_scale_is_refused(fitted):
+def test_labels_and_maps_may_be_mixed():
+    model = small().fit([*X[:4], TRAIN], [*y[:4], LABELS])
+    assert model.score([TEST, X[5]], [TRUTH, y[5]]) > 0.95
+
+
+def test_mistakes_after_fit(fitted):
+    with pytest.raises(ValueError, match="put it in a list"):
+        fitted.predict(TEST)
+    with pytest.raises(ValueError, match="holds text"):
+        fitted.score([TEST], [TRUTH.astype(str)])
     with pytest.raises(ValueError, match="another scale"):
         fitted.predict([TEST / 255])

@@ -92,6 +92,8 @@ def test_names_mean_the_papers_tables(name, instance):
 def test_published_fitness_is_on_the_scale_of_bytes():
     expected = published().fit(X, y).transform(X)
     assert_allclose(published().fit(X / 255, y).transform(X / 255), expected, 1e-6)
+    overshot = published().fit(X / 200, y).transform(X / 200)
+    assert_allclose(overshot, expected * (255 / 200) ** 2, 1e-3)
 
 
 def test_quarter_turns_let_the_single_mask_see_horizontal_stripes():
@@ -235,6 +237,21 @@ def test_flat_images_give_finite_features(model):
 def test_one_image_of_each_class_is_enough():
     model = with_svm(small(48)).fit(*patches(4, side=64))
     assert model.score(*patches(40, side=64, seed=1)) > 0.8
+
+
+def test_rare_classes_are_not_outliers(public_data):
+    images, labels = public_data("eurosat")
+    train, test = np.r_[:200, 300:305, 900:905], np.r_[200:300, 400:500, 1000:1100]
+    transformer = TunedMaskTextureTransformer(random_state=0)
+    model = make_pipeline(transformer, SVC(class_weight="balanced"))
+    model.fit(images[train], labels[train])
+    assert model.score(images[test], labels[test]) > 0.75
+
+
+def test_one_extreme_value_spoils_no_other_image():
+    images = X.astype(np.float32)
+    images[0, :3, :3] = np.finfo(np.float32).min
+    assert with_svm(small()).fit(images, y).score(X_test, y_test) > 0.95
 
 
 def test_names():

@@ -7,21 +7,20 @@ another and returns a loss and a new state, until ``has_time()`` is false.
 import contextlib
 import tempfile
 
-import keras_tuner
 import optuna
 
 from skmeta.optimize import Categorical, Integer
 
 
-def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first=None):
-    def suggest(trial, name, dimension):
-        if isinstance(dimension, Categorical):
-            return trial.suggest_categorical(name, dimension.choices)
-        draw = (
-            trial.suggest_int if isinstance(dimension, Integer) else trial.suggest_float
-        )
-        return draw(name, dimension.low, dimension.high, log=dimension.log)
+def suggest(trial, name, dimension):
+    """Have Optuna draw from one of our dimensions."""
+    if isinstance(dimension, Categorical):
+        return trial.suggest_categorical(name, dimension.choices)
+    draw = trial.suggest_int if isinstance(dimension, Integer) else trial.suggest_float
+    return draw(name, dimension.low, dimension.high, log=dimension.log)
 
+
+def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first=None):
     def objective(trial):
         params = {name: suggest(trial, name, d) for name, d in dimensions.items()}
         state = None
@@ -65,6 +64,8 @@ class _OutOfTime(BaseException):
 
 def hyperband(dimensions, train, checkpoints, has_time, seed, first=None):
     """Search by KerasTuner's Hyperband, which has no use for a first candidate."""
+    import keras_tuner  # It loads TensorFlow, which the other peers do not need.
+
     space, states = keras_tuner.HyperParameters(), {}
     for name, dimension in dimensions.items():
         if isinstance(dimension, Categorical):

@@ -2,6 +2,8 @@
 
 from skmeta import metrics, optimize
 from skmeta.cnn import GWOTunedCNNClassifier
+from skmeta.feature_selection import MetaheuristicFeatureSelector
+from skmeta.model_selection import MetaheuristicSearchCV, compare
 from skmeta.neural_network import (
     CobraStructuredANN,
     MetaheuristicMLPClassifier,
@@ -13,10 +15,13 @@ __version__ = "0.1.0"
 __all__ = [
     "CobraStructuredANN",
     "GWOTunedCNNClassifier",
+    "MetaheuristicFeatureSelector",
     "MetaheuristicMLPClassifier",
     "MetaheuristicMLPRegressor",
+    "MetaheuristicSearchCV",
     "TunedMaskSegmenter",
     "TunedMaskTextureTransformer",
+    "compare",
     "metrics",
     "optimize",
 ]

@@ -20,6 +20,7 @@ from sklearn.callback import FitCallback
 from sklearn.datasets import make_classification
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -30,15 +31,16 @@ from sklearn.utils.estimator_checks import (
     check_transformer_get_feature_names_out_pandas,
     parametrize_with_checks,
 )
-from sklearn.utils.validation import has_fit_parameter
 from twins import RowsAsImages, SegmenterOfRows, TransformerOfRows, original_class
 
 import skmeta
 from skmeta import (
     CobraStructuredANN,
     GWOTunedCNNClassifier,
+    MetaheuristicFeatureSelector,
     MetaheuristicMLPClassifier,
     MetaheuristicMLPRegressor,
+    MetaheuristicSearchCV,
 )
 from skmeta.optimize import Real
 
@@ -52,6 +54,7 @@ QUICK = {
 ROWS_AS_IMAGES = {"image_shape": (1, -1), "image_size": (4, 16), "random_state": 0}
 TINY_CNN = {"conv1_filters": 8, "conv2_filters": 8, "shift": 0, "flips": "none"}
 TINY_CNN |= {"dense1_units": 24, "dense2_units": 24, "learning_rate": Real(0.01, 0.02)}
+FEW_FITS = {"max_evals": 6, "cv": 2, "random_state": 0}
 ESTIMATORS = [
     GWOTunedCNNClassifier(
         TINY_CNN, max_evals=3, epochs=1, final_epochs=20, n_models=1, **ROWS_AS_IMAGES
@@ -65,12 +68,20 @@ ESTIMATORS = [
     SegmenterOfRows(3, max_evals=300, smoothing=0, random_state=0),
     TransformerOfRows(12, max_evals=600, random_state=0),
     TransformerOfRows.as_published(max_evals=300, random_state=0),
+    MetaheuristicSearchCV(
+        GaussianNB(),
+        {"var_smoothing": Real(1e-3, 1, log=True)},
+        error_score="raise",
+        **FEW_FITS,
+    ),
+    MetaheuristicFeatureSelector(GaussianNB(), **FEW_FITS),
 ]
 
 X, y = make_classification(
     300, 6, n_informative=4, n_classes=3, n_clusters_per_class=1, random_state=1
 )
 X = X.astype(np.float32).astype(float)
+SCORER_MODULES = {"sklearn.metrics._scorer"}
 ENDLESS = {"max_evals": 10**12, "n_iter_no_change": None}
 
 
@@ -84,6 +95,15 @@ def classifier(request):
     return clone(request.param)
 
 
+def wraps(estimator):
+    return hasattr(estimator, "estimator")
+
+
+def all_but(is_exempt):
+    kept = [estimator for estimator in ESTIMATORS if not is_exempt(estimator)]
+    return pytest.mark.parametrize("estimator", kept, ids=repr, indirect=True)
+
+
 def takes_images(estimator):
     return "image_shape" in estimator.get_params()
 
@@ -93,6 +113,8 @@ def brief(estimator):
     if isinstance(estimator, GWOTunedCNNClassifier):
         estimator.set_params(epochs=1e-3, final_epochs=0, racing=False, cv=50)
         estimator.set_params(image_size=4)
+    if wraps(estimator):
+        estimator.set_params(cv=[(range(40), range(40, 80))])
     return estimator
 
 
@@ -111,6 +133,7 @@ def test_every_public_estimator_is_listed():
     assert {c for c in public if hasattr(c, "fit")} == listed
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero:RuntimeWarning:sklearn.naive_bayes")
 @parametrize_with_checks(ESTIMATORS)
 def test_scikit_learn_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Without it, one check skips.
@@ -194,6 +217,7 @@ ORDINARY_FEATURES = {
 
 
 FOR_TABLES_ONLY = {"sparse", "constant columns", "mixed scales"}
+UP_TO_THE_WRAPPED = FOR_TABLES_ONLY | {"float32", "offset"}
 
 
 @pytest.mark.parametrize(
@@ -203,6 +227,7 @@ FOR_TABLES_ONLY = {"sparse", "constant columns", "mixed scales"}
         for estimator in ESTIMATORS
         for form in ORDINARY_FEATURES
         if not (takes_images(estimator) and form in FOR_TABLES_ONLY)
+        and not (wraps(estimator) and form in UP_TO_THE_WRAPPED)
     ],
     ids=str,
 )
@@ -222,12 +247,18 @@ def test_any_labels_come_back(classifier, names, form):
     np.testing.assert_array_equal(predicted, expected)
 
 
+@all_but(wraps)  # Folds follow the order of the rows.
 def test_row_order_does_not_matter(estimator):
     order = np.argsort(y)
     proba = answers(clone(estimator).fit(X[order], y[order]), X)
     np.testing.assert_allclose(proba, fitted_answers(estimator), atol=1e-6)
 
 
+# Six features have too few subsets for these two; see the selector's own tests.
+without_selector = all_but(lambda e: isinstance(e, MetaheuristicFeatureSelector))
+
+
+@without_selector
 def test_history_and_budget(estimator):
     brief(estimator).set_params(max_evals=1234, n_iter_no_change=None).fit(X, y)
     history = pd.DataFrame(estimator.history_)
@@ -238,15 +269,15 @@ def test_history_and_budget(estimator):
         assert history[column].is_monotonic_increasing
 
 
-def test_max_time_returns_a_model(estimator):
-    estimator.set_params(max_time=0.2, **ENDLESS).fit(X, y)
+@without_selector
+@pytest.mark.parametrize("seconds", [0.2, 1e-15])
+def test_max_time_returns_a_model(estimator, seconds):
+    estimator.set_params(max_time=seconds, **ENDLESS).fit(X, y)
     assert estimator.stop_reason_ == "max_time"
     assert len(answers(estimator, X)) == len(y)
 
 
-@pytest.mark.parametrize(
-    "estimator", [e for e in ESTIMATORS if has_fit_parameter(e, "groups")], ids=repr
-)
+@all_but(lambda e: hasattr(e, "transform"))  # The selector has a test of its own.
 def test_groups_are_routed(estimator):
     class Recorder(type(estimator)):
         def fit(self, X, y, sample_weight=None, *, groups=None):
@@ -255,7 +286,7 @@ def test_groups_are_routed(estimator):
 
     with config_context(enable_metadata_routing=True):
         results = cross_validate(
-            Recorder(**estimator.get_params()),
+            Recorder(**estimator.get_params(deep=False)),
             X,
             y,
             cv=GroupKFold(2),
@@ -364,7 +395,9 @@ def test_pickle_is_plain_versioned_and_free_of_training_data(estimator):
     modules = {
         t for t in texts if t.startswith(("skmeta", "numba", "sklearn", "keras"))
     }
-    assert modules - {Real.__module__} <= {type(estimator).__module__}
+    assert modules - {Real.__module__, GaussianNB.__module__, *SCORER_MODULES} <= {
+        type(estimator).__module__
+    }
     assert type(estimator).__module__ in texts
     larger = clone(estimator).fit(*make_classification(20_000, 6, random_state=0))
     assert len(pickle.dumps(larger)) < 2 * len(stored)
@@ -390,5 +423,5 @@ def test_no_global_side_effects(estimator, capfd, tmp_path, monkeypatch):
 
 
 def test_verbose_shows_the_best_score(estimator, capfd):
-    estimator.set_params(verbose=1).fit(X, y)
-    assert f"best score {estimator.best_score_:.5f}" in capfd.readouterr().err
+    best = estimator.set_params(verbose=1).fit(X, y).history_["best_score"][-1]
+    assert f"best score {best:.5f}" in capfd.readouterr().err

@@ -1,16 +1,26 @@
 """What searches share whose every candidate is a model to be trained."""
 
 from skmeta._search._cache import TrialCache, fingerprint
+from skmeta._search._fold_race import FoldRace, FoldTask
+from skmeta._search._folds import FoldResult, Folds, make_splits, seeded
 from skmeta._search._parameters import ParameterSpace, Params, extremes
+from skmeta._search._screened import ScreenedEvolution
 from skmeta._search._session import Session, Turn
 from skmeta._search._trials import Outcome, Trial, Trials, stage_lengths
 from skmeta._search._workers import Deadline, Workers
+from skmeta._search._wrapper import BaseWrapper, group_params
 
 __all__ = [
+    "BaseWrapper",
     "Deadline",
+    "FoldRace",
+    "FoldResult",
+    "FoldTask",
+    "Folds",
     "Outcome",
     "ParameterSpace",
     "Params",
+    "ScreenedEvolution",
     "Session",
     "Trial",
     "TrialCache",
@@ -19,5 +29,8 @@ __all__ = [
     "Workers",
     "extremes",
     "fingerprint",
+    "group_params",
+    "make_splits",
+    "seeded",
     "stage_lengths",
 ]

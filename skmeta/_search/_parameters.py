@@ -40,9 +40,9 @@ class ParameterSpace:
         self._space = Space(list(self.dimensions.values()), prefer_floats=False)
         self._simplify = simplify
 
-    def problem(self, max_evals: int, seed: int, first: Params | None) -> Problem:
+    def problem(self, max_evals: int, seed: int, *firsts: Params | None) -> Problem:
         """Return a search that begins as near as it can to any given settings."""
-        x0 = None if first is None else [list(self.nearest(first).values())]
+        x0 = [list(self.nearest(first).values()) for first in firsts if first] or None
         return self._space.problem(
             max_evals, seed, init_bounds=None, x0=x0, groups=None
         )

@@ -113,9 +113,9 @@ class Trials:
         size_penalty: float = 0.0,
         n_kept: int = 1,
     ) -> None:
-        self._attempt = functools.partial(_attempt, train)
+        self._attempt = functools.partial(attempt, train)
         self._map, self._has_time = map_tasks, has_time
-        self._size_of, self._size_penalty, self._n_kept = size_of, size_penalty, n_kept
+        self._size_of, self.size_penalty, self._n_kept = size_of, size_penalty, n_kept
         self.all: list[Trial] = []
         self._admitted: Trial | None = None
         self._kept: dict[int, list[Trial]] = defaultdict(list)
@@ -169,7 +169,7 @@ class Trials:
 
     def penalised(self, trial: Trial) -> float:
         """Return a trial's loss with the charge for its size."""
-        return trial.loss + self._size_penalty * trial.size
+        return trial.loss + self.size_penalty * trial.size
 
     def rank_key(self, trial: Trial) -> tuple[int, float]:
         """Return a key that sorts the best trial first, and failures last."""
@@ -177,11 +177,13 @@ class Trials:
             return 1, 0.0
         return -trial.n_stages * trial.in_race, self.penalised(trial)
 
-    def report_failures(self) -> None:
+    def report_failures(self, category: type[Warning] = RuntimeWarning) -> None:
         """Raise if every trial failed, and warn if any did."""
         errors = [trial.error for trial in self.all if trial.error]
         if errors:
-            report_failures(len(errors), len(self.all), f"training {errors[0]}")
+            report_failures(
+                len(errors), len(self.all), f"training {errors[0]}", category=category
+            )
 
     def _known(self, candidate: Any) -> Trial | None:
         trial = self._admitted
@@ -230,7 +232,9 @@ class Trials:
                 kept.pop().model = None
 
 
-def _attempt(train: Train, task: tuple[Any, int, Any]) -> tuple[Outcome | str, float]:
+def attempt(
+    train: Train, task: tuple[Any, int, Any], raise_errors: bool = False
+) -> tuple[Outcome | str, float]:
     """Return an outcome or the cause of its failure, and the time taken."""
     started = perf_counter()
     result: Outcome | str
@@ -238,6 +242,8 @@ def _attempt(train: Train, task: tuple[Any, int, Any]) -> tuple[Outcome | str, f
         result = train(*task)
         if not math.isfinite(result.loss):
             result = "diverged to NaN or infinity"
-    except Exception as error:  # noqa: BLE001 - a failing candidate only ranks last.
+    except Exception as error:
+        if raise_errors:
+            raise
         result = f"raised {error!r}"  # Not every exception survives pickling.
     return result, perf_counter() - started

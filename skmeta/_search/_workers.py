@@ -50,6 +50,8 @@ class Workers:
         threaded = getattr(backend, "uses_threads", False)
         # joblib's own threads would outlive an interrupted fit.
         self._team: Any = Threads(n_jobs) if threaded else Parallel(n_jobs)
+        self._client = getattr(backend, "client", None)  # Only Dask's backend has one.
+        self._installed: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
         self._team.__enter__()
@@ -59,9 +61,18 @@ class Workers:
         for deadline in self._deadlines:
             deadline.moment = 0.0
         self._team.__exit__(*exception)
+        for function in self._installed.values():
+            function.remove()
 
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         """Apply a function to each item."""
         if isinstance(self._team, Threads):
             return self._team.map(function, items)
-        return self._team(delayed(function)(item) for item in items)
+        if self._client is None:
+            return self._team(delayed(function)(item) for item in items)
+        if id(function) not in self._installed:
+            from skmeta._search._cluster import InstalledFunction
+
+            self._installed[id(function)] = InstalledFunction(self._client, function)
+        installed = self._installed[id(function)]
+        return self._team(delayed(installed.task(item))() for item in items)

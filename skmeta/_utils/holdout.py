@@ -58,7 +58,7 @@ def hold_out(
         Row numbers. Nothing is held out if no class has two rows, which is an error
         if ``groups`` or ``cv`` is given.
     """
-    units = np.arange(len(labels)) if groups is None else _number_groups(groups)
+    units = np.arange(len(labels)) if groups is None else number_groups(groups)
     if cv is None or isinstance(cv, Integral):
         if groups is None and identities is not None:
             units = identities
@@ -93,7 +93,8 @@ def hold_out(
     return training, validation
 
 
-def _number_groups(groups: Any) -> Integers:
+def number_groups(groups: Any) -> Integers:
+    """Return checked groups as numbers."""
     groups = column_or_1d(groups, input_name="groups")
     try:
         names, numbers = np.unique(groups, return_inverse=True)

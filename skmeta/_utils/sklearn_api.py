@@ -1,5 +1,6 @@
 """Every use of scikit-learn's private or experimental interfaces."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,22 +10,29 @@ from sklearn.callback import CallbackSupportMixin, with_callbacks
 from sklearn.metrics._scorer import _Scorer
 from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils._param_validation import (
+    HasMethods,
     Interval,
     StrOptions,
     validate_parameter_constraints,
 )
+from sklearn.utils.metaestimators import _safe_split as split_rows
 from sklearn.utils.validation import _check_feature_names_in as check_feature_names_in
+from sklearn.utils.validation import _check_method_params as take_params
 from sklearn.utils.validation import _check_sample_weight as check_sample_weight
 
 __all__ = [
     "CallbackSupportMixin",
     "FitCallbacks",
+    "HasMethods",
     "Interval",
     "StrOptions",
+    "accepts_sample_weight",
     "check_feature_names_in",
     "check_parameters",
     "check_sample_weight",
     "scorer_parts",
+    "split_rows",
+    "take_params",
     "take_rows",
     "validate_parameter_constraints",
     "with_callbacks",
@@ -38,6 +46,13 @@ def check_parameters(estimator: BaseEstimator) -> None:
         estimator.get_params(deep=False),
         caller_name=type(estimator).__name__,
     )
+
+
+def accepts_sample_weight(scorer: Any) -> bool:
+    """Return whether a scorer, or any of several, can weigh rows."""
+    if hasattr(scorer, "_accept_sample_weight"):
+        return scorer._accept_sample_weight()
+    return "sample_weight" in inspect.signature(scorer).parameters
 
 
 class ScorerParts(NamedTuple):

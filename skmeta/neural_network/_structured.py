@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skmeta._search import Session, Trial, Trials, stage_lengths
+from skmeta._search import Session, Trial, Trials, Workers, stage_lengths
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import all_or_nothing, draw_seed
 from skmeta._utils.sklearn_api import check_parameters, with_callbacks
-from skmeta._utils.threads import Threads
 from skmeta.neural_network._base import BaseNetworkClassifier
 from skmeta.neural_network._engine import Scaling
 from skmeta.neural_network._structure import (
@@ -276,12 +275,12 @@ class CobraStructuredANN(BaseNetworkClassifier):
         training = data.tiled(data.training)
         validation = data.tiled(data.validation) if len(data.validation) else training
         space = StructureSpace(self.max_layers, self.max_neurons, self.max_evals, seed)
-        with Threads(self.n_jobs) as threads:
+        with Workers(self.n_jobs, "threads", [fitter.deadline]) as workers:
             train = functools.partial(fitter.trial, training, validation)
             trials = Trials(
                 train,
                 len(fitter.budgets),
-                threads.map,
+                workers.map,
                 lambda: not fitter.deadline.passed,
                 size_of=lambda structure: sum(map(len, structure)),
                 size_penalty=self.neuron_penalty,
@@ -300,7 +299,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
                 lambda points: trials(space.structures(points)),
                 lambda _: describe([trial.model for trial in trials.front]),
                 until=_SEARCH_SHARE,
-                n_workers=threads.size,
+                n_workers=workers.size,
                 memo=Memo(space.codes, space.n_structures),
             )
             trials.report_failures()
@@ -308,7 +307,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
                 fitter.finish, data.tiled(data.training, data.validation)
             )
             # Largest first: if time runs out, those had the most to gain.
-            attributes = describe(threads.map(finish, trials.front[::-1])[::-1])
+            attributes = describe(workers.map(finish, trials.front[::-1])[::-1])
         session.finish(attributes | session.record(run))
         return self
 

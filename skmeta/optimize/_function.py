@@ -26,7 +26,11 @@ def _attempt_in_worker(function: Callable[[Any], Any], argument: Any) -> Any:
 
 
 def report_failures(
-    n_failed: int, n_evals: int, cause: str, error: Exception | None = None
+    n_failed: int,
+    n_evals: int,
+    cause: str,
+    error: Exception | None = None,
+    category: type[Warning] = RuntimeWarning,
 ) -> None:
     """Raise if every evaluation failed, and otherwise warn."""
     if n_failed == n_evals:
@@ -34,7 +38,7 @@ def report_failures(
     warnings.warn(
         f"{n_failed} of {n_evals} evaluations failed and were ranked last. At the "
         f"first error, {cause}.",
-        RuntimeWarning,
+        category,
         stacklevel=4,
     )
 

@@ -229,6 +229,16 @@ def square_responses(
 
 
 @kernel
+def correlate(values: Floats32, taps: Floats32, pitch: int, out: Floats32) -> None:
+    """Set ``out[i]`` to the sum of ``taps[k] * values[i + k * pitch]``."""
+    for tile in range(len(out) // LANES):
+        start, sums = skip(address(values), tile * LANES), broadcast(0)
+        for k in range(len(taps)):
+            sums = fma(taps[k], load(skip(start, k * pitch), 0), sums)
+        store(address(out), tile, sums)
+
+
+@kernel
 def multiply(left: Floats32, right: Floats32, out: Floats32) -> None:
     """Multiply matrices; ``right`` has the shape (n_tiles, n_terms, LANES)."""
     n_tiles, n_terms, _ = right.shape

@@ -156,6 +156,8 @@ def _mend_thin_gaps(block: np.ndarray) -> np.ndarray:
     """Fill specks and thin lines of NaN, each of which would void a wide patch."""
     if block.dtype.kind != "f" or not np.isnan(block[..., 0]).any():
         return block
-    means, shares = local_mean(np.moveaxis(block, -1, 1), np.array([1.0, 2, 1]))
+    means, shares = local_mean(
+        np.moveaxis(block, -1, 1).astype(float), np.array([1.0, 2, 1])
+    )
     mended = np.moveaxis(np.where(shares > 0.1, means, np.nan), 1, -1)
     return np.where(np.isnan(block), mended, block)

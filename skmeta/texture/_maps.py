@@ -6,7 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from skmeta._utils.arrays import Floats, Floats32
+from skmeta._utils.simd import LANES
 from skmeta.texture._bank import Bank
+from skmeta.texture._kernels import correlate
 from skmeta.texture._patches import Patches
 
 
@@ -17,12 +19,28 @@ def local_mean(maps: np.ndarray, taps: Floats) -> tuple[np.ndarray, np.ndarray]:
     is the share of the window that had one; where that is zero, the mean is NaN.
     """
     known = ~np.isnan(maps[:, :1])
-    sums = np.concatenate([np.where(known, maps, 0), known], axis=1, dtype=maps.dtype)
-    for axis in (-1, -2):
-        # Direct sums, unlike running ones, round alike wherever a tile begins.
-        sums = ndimage.correlate1d(sums, taps / taps.sum(), axis, mode="constant")
-    shares = sums[:, -1:]
-    return sums[:, :-1] / np.where(shares > 0, shares, np.nan), shares
+    taps = taps / taps.sum()
+    shares = _window_sums(known.astype(maps.dtype), taps)
+    sums = _window_sums(maps if known.all() else np.where(known, maps, 0), taps)
+    return sums / np.where(shares > 0, shares, np.nan), shares
+
+
+def _window_sums(maps: np.ndarray, taps: Floats) -> np.ndarray:
+    """Sum directly: running sums would round differently in each tile."""
+    if maps.dtype != np.float32:  # The paper's energies keep their double precision.
+        across = ndimage.correlate1d(maps, taps, -1, mode="constant")
+        return ndimage.correlate1d(across, taps, -2, mode="constant")
+    # One flat array, with a window's reach of zeros before every line and every map.
+    *leading, height, width = maps.shape
+    reach, weights = len(taps) // 2, taps.astype(np.float32)
+    shape = (*leading, height + reach, width + reach)
+    size = math.prod(shape)
+    flat = np.zeros(size + len(taps) * (shape[-1] + 1) + 2 * LANES, np.float32)
+    flat[:size].reshape(shape)[..., reach:, reach:] = maps
+    # Each sum lands on the first value that it read, so both passes can be in place.
+    correlate(flat, weights, 1, flat[: len(flat) - len(taps)])
+    correlate(flat, weights, shape[-1], flat[: size + LANES])
+    return flat[:size].reshape(shape)[..., :height, :width]
 
 
 def blur_radius(width: float) -> int:

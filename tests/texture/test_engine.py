@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import ndimage, signal
 
 from skmeta.texture._bank_search import Forms
-from skmeta.texture._maps import double
+from skmeta.texture._maps import double, local_mean
 from skmeta.texture._masks import Layout, as_squares
 from skmeta.texture._matrix import Matrix
 from skmeta.texture._patches import Patches, WeighedPatches
@@ -143,3 +143,13 @@ def test_doubling_equals_scipy():
     maps = np.random.default_rng(0).random((5, 7))
     expected = ndimage.zoom(maps, 2, order=1, mode="nearest", grid_mode=True)
     assert_allclose(double(maps), expected)
+
+
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(0, 14), SEEDS)
+def test_compiled_local_mean_equals_scipy(height, width, reach, seed):
+    rng = np.random.default_rng(seed)
+    maps, taps = rng.random((2, 3, height, width)), rng.random(2 * reach + 1) + 0.1
+    maps[0, :, rng.random((height, width)) < 0.2] = np.nan
+    quick, plain = local_mean(maps.astype(np.float32), taps), local_mean(maps, taps)
+    assert_allclose(quick[0], plain[0], atol=1e-5)
+    assert_allclose(quick[1], plain[1], atol=1e-5)

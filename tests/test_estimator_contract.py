@@ -277,7 +277,8 @@ def test_max_time_returns_a_model(estimator, seconds):
     assert len(answers(estimator, X)) == len(y)
 
 
-@all_but(lambda e: hasattr(e, "transform"))  # The selector has a test of its own.
+# The texture estimators hold nothing out, and the selector has a test of its own.
+@all_but(lambda e: isinstance(e, RowsAsImages) or hasattr(e, "transform"))
 def test_groups_are_routed(estimator):
     class Recorder(type(estimator)):
         def fit(self, X, y, sample_weight=None, *, groups=None):

@@ -3,7 +3,7 @@
 from skmeta._search._cache import TrialCache, fingerprint
 from skmeta._search._fold_race import FoldRace, FoldTask
 from skmeta._search._folds import FoldResult, Folds, make_splits, seeded
-from skmeta._search._parameters import ParameterSpace, Params, extremes
+from skmeta._search._parameters import ParameterSpace, Params, extremes, settings_memo
 from skmeta._search._screened import ScreenedEvolution
 from skmeta._search._session import Session, Turn
 from skmeta._search._trials import Outcome, Trial, Trials, stage_lengths
@@ -32,5 +32,6 @@ __all__ = [
     "group_params",
     "make_splits",
     "seeded",
+    "settings_memo",
     "stage_lengths",
 ]

@@ -1,6 +1,5 @@
 """Fitting and scoring any estimator on fixed folds."""
 
-import copy
 from dataclasses import dataclass, field
 from numbers import Integral
 from time import perf_counter
@@ -13,13 +12,12 @@ from sklearn.model_selection import (
     KFold,
     StratifiedGroupKFold,
     StratifiedKFold,
-    check_cv,
 )
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import type_of_target
 
 from skmeta._utils.arrays import Integers
-from skmeta._utils.holdout import number_groups
+from skmeta._utils.holdout import number_groups, seeded_splitter
 from skmeta._utils.sklearn_api import split_rows, take_params
 
 Split = tuple[Integers, Integers]
@@ -43,10 +41,7 @@ def make_splits(
         cv = kinds[units is not None][by_class](
             5 if cv is None else cv, shuffle=shuffle
         )
-    splitter = copy.deepcopy(check_cv(cv))
-    if getattr(splitter, "random_state", 0) is None:
-        splitter.random_state = seed
-    splits = list(splitter.split(X, y, groups))
+    splits = list(seeded_splitter(cv, seed).split(X, y, groups))
     if not splits:
         raise ValueError(f"cv must give at least one split. Got {cv!r}.")
     if units is not None and any(np.isin(units[b], units[a]).any() for a, b in splits):

@@ -71,11 +71,16 @@ class ParameterSpace:
 
     def memo(self) -> Memo:
         """Return a record by which a run never evaluates equal settings twice."""
+        return settings_memo(self.decode, self._space.n_points)
 
-        def identify(points: Floats) -> np.ndarray:
-            return np.array([[fingerprint(params)] for params in self.decode(points)])
 
-        return Memo(identify, self._space.n_points)
+def settings_memo(decode: Callable[[Floats], list[Params]], n_points: float) -> Memo:
+    """Return a `Memo` that tells points apart by the settings they stand for."""
+
+    def identify(points: Floats) -> np.ndarray:
+        return np.array([[fingerprint(params)] for params in decode(points)])
+
+    return Memo(identify, n_points)
 
 
 def extremes(dimension: Dimension) -> tuple[Any, ...]:

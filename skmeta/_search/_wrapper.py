@@ -45,6 +45,7 @@ class BaseWrapper(
 
     estimator: Any
     optimizer: Any
+    racing: bool | str
     scoring: Any
     max_evals: Any
     max_time: float | None
@@ -99,15 +100,18 @@ class BaseWrapper(
     def _make_optimizer(self, optimizer: Any) -> Optimizer:
         if isinstance(optimizer, str) and optimizer == "auto":
             return ScreenedEvolution()
-        made = make_optimizer(optimizer)
-        if isinstance(optimizer, str) and "population_size" in made.get_params():
-            made.set_params(population_size=_SMALL_POPULATION)
-        return made
+        return make_optimizer(optimizer, size_if_named=_SMALL_POPULATION)
 
     def _budget(self, usual: int) -> int:
         if self.max_evals != "auto":
             return self.max_evals
         return usual if self.max_time is None else _NO_LIMIT
+
+    def _tries_whole(self, n_points: float, usual: int) -> bool:
+        return n_points <= (usual if self.max_evals == "auto" else self.max_evals)
+
+    def _races(self, whole: bool) -> bool:
+        return not whole if self.racing == "auto" else bool(self.racing)
 
     def _remembering(self, task: FoldTask) -> Any:
         return TrialCache(self.memory, self.random_state).wrap(task, lambda: task)

@@ -69,9 +69,7 @@ def hold_out(
         held = _choose_units(labels[rows], units[rows], share, rng)[units[rows]]
         training, validation = rows[~held], rows[held]
     else:
-        splitter = copy.deepcopy(check_cv(cv))
-        if getattr(splitter, "random_state", 0) is None:
-            splitter.random_state = seed
+        splitter = seeded_splitter(cv, seed)
         splits = splitter.split(X, labels, None if groups is None else units)
         split: Any = next(iter(splits), (rows, []))
         everyone = np.arange(len(labels))
@@ -91,6 +89,14 @@ def hold_out(
     if len(validation) == 0 and (groups is not None or cv is not None):
         raise ValueError(NOTHING_TO_HOLD_OUT)
     return training, validation
+
+
+def seeded_splitter(cv: Any, seed: int) -> Any:
+    """Return a splitter of our own, with the seed if it takes one and has none."""
+    splitter = copy.deepcopy(check_cv(cv))
+    if getattr(splitter, "random_state", 0) is None:
+        splitter.random_state = seed
+    return splitter
 
 
 def number_groups(groups: Any) -> Integers:

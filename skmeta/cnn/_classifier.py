@@ -414,11 +414,8 @@ class GWOTunedCNNClassifier(
         return self._designer().export(self._members, preparation, shape)
 
     def _make_optimizer(self, optimizer: Any) -> Optimizer:
-        made = make_optimizer(optimizer)
-        shrink = isinstance(optimizer, str) and self.search == "hyperparameters"
-        if shrink and "population_size" in made.get_params():
-            made.set_params(population_size=_SMALL_POPULATION)
-        return made
+        size = _SMALL_POPULATION if self.search == "hyperparameters" else None
+        return make_optimizer(optimizer, size_if_named=size)
 
     def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Data:
         """Check the data, and learn its form."""

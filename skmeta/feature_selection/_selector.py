@@ -211,9 +211,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         usual = min(
             _LEAST_EVALS + _EVALS_PER_FEATURE * self.n_features_in_, _MOST_EVALS
         )
-        whole = space.n_points <= (
-            usual if self.max_evals == "auto" else self.max_evals
-        )
+        whole = self._tries_whole(space.n_points, usual)
 
         def race_of(workers: Workers) -> FoldRace:
             return FoldRace(
@@ -221,7 +219,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
                 n_folds,
                 workers,
                 session.deadline(1.0),
-                racing=not whole if self.racing == "auto" else bool(self.racing),
+                racing=self._races(whole),
                 size_of=len,
                 size_penalty=_usual_penalty
                 if self.size_penalty == "auto"

@@ -242,9 +242,7 @@ class MetaheuristicSearchCV(BaseWrapper):
         train = self._remembering(
             FoldTask(_Variants(self.estimator, folds, seed), metric)
         )
-        whole = space.n_points <= (
-            _USUAL_EVALS if self.max_evals == "auto" else self.max_evals
-        )
+        whole = self._tries_whole(space.n_points, _USUAL_EVALS)
 
         def describe(race: FoldRace) -> dict[str, Any]:
             results = cv_results(race, len(splits), self.error_score)
@@ -265,7 +263,7 @@ class MetaheuristicSearchCV(BaseWrapper):
                 len(splits),
                 workers,
                 session.deadline(1.0),
-                racing=not whole if self.racing == "auto" else bool(self.racing),
+                racing=self._races(whole),
                 raise_errors=self.error_score == "raise",
             ),
             space.problem(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
-from skmeta._search import ParameterSpace, Params, fingerprint
+from skmeta._search import ParameterSpace, Params, fingerprint, settings_memo
 from skmeta._utils.arrays import Floats
 from skmeta.optimize import Categorical, Integer, Problem, Real
 from skmeta.optimize._memo import Memo
@@ -57,15 +57,14 @@ class SearchSpace:
     ) -> Problem:
         """Return the optimiser's task; if exhaustive, it starts from every point."""
         if not exhaustive:
-            return self._space.problem(max_evals, seed, None)
+            return self._space.problem(max_evals, seed)
         grids = [
             {"branch": [number]}
             | {f"{number} {name}": _values(d) for name, (d, _) in branch.items()}
             for number, branch in enumerate(self._branches)
         ]
-        every = list(
-            ParameterGrid(grids)
-        )  # In this order, ties end as in a grid search.
+        # In this order, ties end as in a grid search.
+        every = list(ParameterGrid(grids))
         if timed:  # If time runs out, the points seen should be spread over the space.
             np.random.default_rng(seed).shuffle(every)
         return self._space.problem(max_evals, seed, *every)
@@ -76,11 +75,7 @@ class SearchSpace:
 
     def memo(self) -> Memo:
         """Return a record by which a run never evaluates equal settings twice."""
-
-        def identify(points: Floats) -> np.ndarray:
-            return np.array([[fingerprint(params)] for params in self.decode(points)])
-
-        return Memo(identify, self.n_points)
+        return settings_memo(self.decode, self.n_points)
 
     def _settings(self, raw: Params) -> Params:
         number = raw["branch"]

@@ -30,14 +30,21 @@ def name_of(optimizer: Optimizer) -> str:
 
 
 def make_optimizer(
-    optimizer: str | Optimizer, other_names: Sequence[str] = ()
+    optimizer: str | Optimizer,
+    other_names: Sequence[str] = (),
+    *,
+    size_if_named: int | None = None,
 ) -> Optimizer:
     """Return checked settings of our own from a name or an instance.
 
     ``other_names``, which the caller handles itself, are listed in the error.
+    ``size_if_named`` replaces the usual population of an optimiser given by name.
     """
     if isinstance(optimizer, str) and optimizer in OPTIMIZERS:
-        return OPTIMIZERS[optimizer]()
+        made = OPTIMIZERS[optimizer]()
+        if size_if_named and "population_size" in made.get_params():
+            made.set_params(population_size=size_if_named)
+        return made
     if not isinstance(optimizer, Optimizer):
         names = ", ".join(map(repr, sorted([*OPTIMIZERS, *other_names])))
         raise ValueError(

@@ -91,14 +91,12 @@ class BaseTunedMasks(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimat
         return tags
 
     def _make_optimizer(self, optimizer: Any) -> Optimizer:
-        made = make_optimizer(optimizer)
+        single = self.masks == "single"
+        size = _PUBLISHED_POPULATION if single else _BANK_POPULATION
+        made = make_optimizer(optimizer, size_if_named=size)
         if isinstance(optimizer, str):
-            single = self.masks == "single"
             table = _PUBLISHED_SETTINGS if single else _BANK_SETTINGS
             made.set_params(**table.get(optimizer, {}))
-            if "population_size" in made.get_params():
-                size = _PUBLISHED_POPULATION if single else _BANK_POPULATION
-                made.set_params(population_size=size)
         return made
 
     def _checked_optimizer(self) -> Optimizer:

@@ -235,15 +235,16 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         samples = truth.sample(self.classes_, np.minimum(quota / counts, 1), rng)
 
         single, images = self.masks == "single", truth.scenes.images
-        labels = np.concatenate([sample.labels for sample in samples])
-        rows = even_sample(np.arange(len(labels)), labels, _N_CROPS)
-        crops, labels = crops_around(samples, rows, _CROP_SIDE), labels[rows]
         if (
             single
             and truth.is_by_image
             and max(np.max(shapes_of(images), axis=0)[:2]) <= _TRAINING_TILE
         ):
             crops, labels = truth.whole_patches(self.classes_)  # As in the paper.
+        else:
+            labels = np.concatenate([sample.labels for sample in samples])
+            rows = even_sample(np.arange(len(labels)), labels, _N_CROPS)
+            crops, labels = crops_around(samples, rows, _CROP_SIDE), labels[rows]
         crops = [with_nan(crop, self.nodata) for crop in crops]
         task = session, optimizer, crops, labels, seed
 

@@ -14,7 +14,7 @@ from benchmarks._data import load
 from benchmarks._report import seconds, table
 from skmeta import MetaheuristicFeatureSelector
 
-N_SEEDS = 3
+N_SEEDS = 5
 
 
 def _one_seed(model, X, y, n_noise, seed):

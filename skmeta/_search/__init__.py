@@ -1,8 +1,9 @@
 """What searches share whose every candidate is a model to be trained."""
 
 from skmeta._search._cache import TrialCache, fingerprint
-from skmeta._search._fold_race import FoldRace, FoldTask
+from skmeta._search._fold_race import FoldRace, FoldTask, FoldTrial
 from skmeta._search._folds import FoldResult, Folds, make_splits, seeded
+from skmeta._search._front import size_front
 from skmeta._search._parameters import ParameterSpace, Params, extremes, settings_memo
 from skmeta._search._screened import ScreenedEvolution
 from skmeta._search._session import Session, Turn
@@ -16,6 +17,7 @@ __all__ = [
     "FoldRace",
     "FoldResult",
     "FoldTask",
+    "FoldTrial",
     "Folds",
     "Outcome",
     "ParameterSpace",
@@ -33,5 +35,6 @@ __all__ = [
     "make_splits",
     "seeded",
     "settings_memo",
+    "size_front",
     "stage_lengths",
 ]

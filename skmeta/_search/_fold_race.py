@@ -1,23 +1,24 @@
 """Cross-validating candidates, and dropping those that cannot catch up."""
 
+import bisect
 import functools
 import math
+import statistics
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skmeta._search._folds import FoldResult
-from skmeta._search._trials import Outcome, Train, Trial, Trials, attempt, stage_lengths
+from skmeta._search._trials import Outcome, Train, run_stage
 from skmeta._search._workers import Deadline, Workers
 from skmeta._utils.arrays import Floats
 
-_N_STAGES = 3
-BATCH = 24  # Fixed, so that the number of workers cannot change a result.
-_LEAST_FINISHED, _MOST_COMPARED = 4, 20
-_DOUBT = 1.2  # In deviations of what the remaining folds may change.
+_N_LOOKS = 5  # Each look is a chance to drop a winner, so many folds get no more.
+_LEAST_LEADERS, _MOST_LEADERS = 4, 10
+_DOUBT = 1.0  # In deviations of what the remaining folds may change.
 _REFIT_MARGIN = 1.5
 
 
@@ -47,23 +48,69 @@ class FoldTask:
         return Outcome(-result.test_scores[self.metric], result)
 
 
-class FoldRace(Trials):
-    """A race whose stages are groups of folds, each fold a task of its own.
+@dataclass(eq=False)
+class FoldTrial:
+    """A candidate, with the loss and the result of each fold that it has run."""
 
-    All candidates see the same folds, so the finished ones show how the first folds
-    differ from the whole. A candidate goes on while it may yet beat all that are no
-    larger. A trial's ``model`` is its list of `FoldResult`, and its losses their means.
+    candidate: Any
+    size: int
+    losses: dict[int, float] = field(default_factory=dict)
+    results: dict[int, FoldResult] = field(default_factory=dict)
+    error: str | None = None
+
+    @property
+    def loss(self) -> float:
+        """The mean over those folds."""
+        return statistics.fmean(self.losses.values())
+
+    @property
+    def seconds(self) -> float:
+        """The time of the slowest of them."""
+        return max(r.fit_time + r.score_time for r in self.results.values())
+
+
+class _Leg(NamedTuple):
+    """Folds for one worker to run in turn, until the time or a limit is passed."""
+
+    candidate: Any
+    folds: Sequence[int]
+    limits: Sequence[float]  # For each fold, the most that those before may add up to.
+    latest: float
+
+
+class FoldRace:
+    """An objective that cross-validates candidates while they may yet lead.
+
+    The leaders show how hard each fold is, and how much a few folds can mislead. That
+    gives a candidate its limits before it starts, so a worker races it alone. Each
+    starts on another fold, or the search would fit itself to the first.
 
     Parameters
     ----------
     train : callable
         A `FoldTask`, perhaps with a memory.
+    n_folds : int
+        The number of folds.
+    workers : Workers
+        Who runs them.
     deadline : Deadline
-        When the fit must end. Time is kept for the last task and for a refit.
+        When the fit must end.
+    racing : bool
+        Whether to drop candidates.
+    refits : bool
+        Whether to keep time for one more fit of the winner.
     raise_errors : bool
         Whether an exception ends the race.
+    size_of : callable
+        Maps a candidate to its size. Its rivals are those that are no larger.
     size_penalty : float or callable
-        As for `Trials`. A callable derives it from the first trials to finish.
+        What each unit of size adds to the loss. A callable derives it from the first
+        trials to finish.
+
+    Attributes
+    ----------
+    all : list of FoldTrial
+        Every trial that has begun, in the order in which they were asked for.
     """
 
     def __init__(
@@ -74,23 +121,20 @@ class FoldRace(Trials):
         deadline: Deadline,
         *,
         racing: bool,
+        refits: bool = False,
         raise_errors: bool = False,
         size_of: Callable[[Any], int] = lambda candidate: 0,
         size_penalty: Any = 0.0,
     ) -> None:
-        lengths = stage_lengths(n_folds, _N_STAGES if racing else 1)
-        self._ends = np.cumsum([0, *lengths]).tolist()
-        super().__init__(
-            train,
-            len(lengths),
-            workers.map,
-            lambda: not self.out_of_time,
-            size_of=size_of,
-            size_penalty=0.0 if callable(size_penalty) else size_penalty,
-        )
+        self._run_leg = functools.partial(_run_leg, train, raise_errors)
+        self._n_folds, self._stride = n_folds, math.ceil(n_folds / _N_LOOKS)
+        self._workers, self._deadline, self._reserve = workers, deadline, 0.0
+        self._racing, self._refits = racing and n_folds > 1, refits
+        self._size_of = size_of
         self._find_penalty = size_penalty if callable(size_penalty) else None
-        self._attempt = functools.partial(_attempt_in_time, train, raise_errors)
-        self._deadline, self._reserve = deadline, 0.0
+        self.size_penalty = 0.0 if callable(size_penalty) else size_penalty
+        self.all: list[FoldTrial] = []
+        self._finished: list[FoldTrial] = []
 
     @property
     def out_of_time(self) -> bool:
@@ -98,81 +142,131 @@ class FoldRace(Trials):
         return self._deadline.seconds_left <= self._reserve
 
     @property
-    def best(self) -> list[Trial]:
-        """The trials that came furthest, best first."""
-        sound = sorted((t for t in self.all if t.n_stages), key=self.rank_key)
-        return [trial for trial in sound if trial.n_stages == sound[0].n_stages]
+    def best(self) -> list[FoldTrial]:
+        """The trials that finished, or failing that came furthest; best first."""
+        if self._finished:
+            return self._finished
+        sound = [trial for trial in self.all if trial.losses and not trial.error]
+        furthest = max((len(trial.losses) for trial in sound), default=0)
+        leading = (trial for trial in sound if len(trial.losses) == furthest)
+        return sorted(leading, key=self._penalised)
 
     def __call__(self, candidates: Sequence[Any]) -> Floats:
         """Race candidates. A dropped one gets its likely loss, but never the least."""
-        trials = [Trial(c, self._size_of(c), model=[]) for c in candidates]
-        size = BATCH if len(self._ends) > 2 else len(trials)
-        for first in range(0, len(trials), size):
-            self._run(trials[first : first + size], self._promoted)
-            if self._find_penalty and self.best:
-                self.size_penalty, self._find_penalty = (
-                    self._find_penalty(self.best),
-                    None,
-                )
-        self.all = [trial for trial in self.all if trial.losses or trial.error]
-        best, values = self.best, np.full(len(trials), np.nan)
+        trials = [FoldTrial(c, self._size_of(c)) for c in candidates]
+        n_earlier = len(self.all)
+        self.all += trials
+        if not self._racing:
+            self._run_whole(trials, range(self._n_folds))
+        elif len(self._finished) < _LEAST_LEADERS:
+            self._find_leaders(trials)
+        if self._find_penalty and self.best:
+            self.size_penalty, self._find_penalty = self._find_penalty(self.best), None
+            self._finished.sort(key=self._penalised)
+        if self._racing and len(self._finished) > 1:
+            self._race(trials, n_earlier)
+        self.all[n_earlier:] = [t for t in trials if t.losses or t.error]
+        return self._values(trials)
+
+    def _find_leaders(self, trials: list[FoldTrial]) -> None:
+        """Finish the trials that do best on the first folds."""
+        # Half the time is kept, so that some come to the end.
+        self._run_whole(trials, range(self._stride), time_share=0.5)
+        begun = (t for t in trials if len(t.losses) == self._stride and not t.error)
+        count = max(_LEAST_LEADERS, min(len(trials) // 4, _MOST_LEADERS))
+        chosen = sorted(begun, key=self._penalised)[:count]
+        self._run_whole(chosen, range(self._stride, self._n_folds))
+
+    def _run_whole(
+        self, trials: list[FoldTrial], folds: range, time_share: float = 1.0
+    ) -> None:
+        latest = time.time() + time_share * (self._latest - time.time())
+        # However short the time, one candidate must have a score.
+        first = None if self.best else trials[0] if trials else None
+        self._run(
+            [
+                (t, _Leg(t.candidate, [f], [np.inf], np.inf if t is first else latest))
+                for t in trials
+                for f in folds
+            ]
+        )
+
+    def _race(self, trials: list[FoldTrial], n_earlier: int) -> None:
+        n_folds, table = self._n_folds, self._leaders_losses()
+        usual = table.mean(axis=0)
+        luck = np.sqrt((table - usual).var(axis=1, ddof=1).sum() / (len(table) - 1))
+        counts = np.arange(1, n_folds)
+        slack = _DOUBT * luck * np.sqrt(counts * (1 - counts / n_folds))
+        slack[counts % self._stride > 0] = np.inf
+
+        legs = []
+        for number, trial in enumerate(trials, n_earlier):
+            n_done = len(trial.losses)
+            if trial.error or n_done == n_folds:
+                continue
+            order = np.roll(np.arange(n_folds), 0 if n_done else -number * self._stride)
+            rival = next((t for t in self._finished if t.size <= trial.size), None)
+            bar = self._penalised(rival) if rival else np.inf
+            lead = bar - self.size_penalty * trial.size - usual.mean()
+            limits = np.r_[np.inf, np.cumsum(usual[order] + lead)[:-1] + slack]
+            limits += 1e-9 * np.abs(limits) - sum(trial.losses.values())  # Ties go on.
+            folds = [fold for fold in order.tolist() if fold not in trial.losses]
+            if limits[n_done] >= 0:
+                rest = limits[n_done:].tolist()
+                legs.append((trial, _Leg(trial.candidate, folds, rest, self._latest)))
+        self._run(legs)
+
+    def _run(self, legs: list[tuple[FoldTrial, _Leg]]) -> None:
+        replies = self._workers.map(self._run_leg, [leg for _, leg in legs])
+        for (trial, leg), outcomes in zip(legs, replies, strict=True):
+            for fold, outcome in zip(leg.folds, outcomes, strict=False):
+                if isinstance(outcome, str):
+                    trial.error = trial.error or outcome
+                    continue
+                trial.losses[fold], trial.results[fold] = outcome.loss, outcome.model
+                if len(trial.losses) == self._n_folds:
+                    bisect.insort(self._finished, trial, key=self._penalised)
+        if best := self.best:
+            # Folds that have begun must end in time, and then any refit.
+            recent = [t.seconds for t, _ in legs if t.results] or [best[0].seconds]
+            refit = _REFIT_MARGIN * self._refits * best[0].seconds
+            self._reserve = _REFIT_MARGIN * statistics.median(recent) + refit
+
+    def _values(self, trials: list[FoldTrial]) -> Floats:
+        values, best = np.full(len(trials), np.nan), self.best
+        usual = np.zeros(self._n_folds)
+        if self._finished:
+            usual = self._leaders_losses().mean(axis=0)
         for index, trial in enumerate(trials):
-            if trial.n_stages:
-                values[index] = self.penalised(trial)
-            if 0 < trial.n_stages < best[0].n_stages:
-                shift = np.mean(self._changes(best, trial.n_stages - 1))
-                least = np.nextafter(self.penalised(best[0]), math.inf)
-                values[index] = max(values[index] + shift, least)
+            if trial.losses and not trial.error:
+                values[index] = self._penalised(trial)
+                if len(trial.losses) < len(best[0].losses):
+                    shift = usual.mean() - usual[list(trial.losses)].mean()
+                    least = np.nextafter(self._penalised(best[0]), np.inf)
+                    values[index] = max(values[index] + shift, least)
         return values
 
-    def _train(self, trials: list[Trial], stage: int) -> list[Trial]:
-        folds = range(*self._ends[stage : stage + 2])
-        latest = self._deadline.moment - self._reserve
-        # However short the time, one candidate must have a score.
-        first = None if any(t.n_stages for t in self.all) else trials[0]
-        tasks = [
-            ((t.candidate, fold, None), math.inf if t is first else latest)
-            for t in trials
-            for fold in folds
-        ]
-        results = iter(self._map(self._attempt, tasks))
-        for trial in trials:
-            outcomes = [next(results)[0] for _ in folds]
-            trial.error = next((o for o in outcomes if isinstance(o, str)), None)
-            if not trial.error and all(outcome.complete for outcome in outcomes):
-                trial.model += [outcome.model for outcome in outcomes]
-                before = trial.loss * folds.start if trial.losses else 0.0
-                total = math.fsum([before, *(outcome.loss for outcome in outcomes)])
-                trial.losses.append(total / folds.stop)
-                trial.seconds = max(r.fit_time + r.score_time for r in trial.model)
-        if self._deadline.moment < math.inf and (best := self.best):
-            usual = np.median([trial.seconds for trial in self.all if trial.losses])
-            self._reserve = _REFIT_MARGIN * (best[0].seconds + usual)
-        return [trial for trial in trials if trial.n_stages > stage]
+    @property
+    def _latest(self) -> float:
+        return self._deadline.moment - self._reserve
 
-    def _promoted(self, trials: list[Trial], stage: int) -> list[Trial]:
-        finished = [t for t in self.best if t.n_stages == len(self._ends) - 1]
-        if len(finished) < _LEAST_FINISHED:
-            n_kept = max(_LEAST_FINISHED, len(trials) // 2)
-            return sorted(trials, key=self.penalised)[:n_kept]
-        changes = self._changes(finished, stage)
-        hope = np.mean(changes) - _DOUBT * np.std(changes, ddof=1)
+    def _leaders_losses(self) -> Floats:
+        leaders, folds = self._finished[:_MOST_LEADERS], range(self._n_folds)
+        return np.array([[trial.losses[fold] for fold in folds] for trial in leaders])
 
-        def may_lead(trial: Trial) -> bool:
-            rival = next((t for t in finished if t.size <= trial.size), None)
-            return rival is None or self.penalised(trial) + hope <= self.penalised(
-                rival
-            )
-
-        return list(filter(may_lead, trials))
-
-    def _changes(self, finished: list[Trial], stage: int) -> list[float]:
-        """Return how much the folds after a stage changed the leaders' losses."""
-        return [t.loss - t.losses[stage] for t in finished[:_MOST_COMPARED]]
+    def _penalised(self, trial: FoldTrial) -> float:
+        return trial.loss + self.size_penalty * trial.size
 
 
-def _attempt_in_time(train: Train, raise_errors: bool, item: Any) -> tuple[Any, float]:
-    task, latest = item
-    if time.time() >= latest:
-        return Outcome(math.nan, complete=False), 0.0
-    return attempt(train, task, raise_errors)
+def _run_leg(train: Train, raise_errors: bool, leg: _Leg) -> list[Outcome | str]:
+    outcomes: list[Outcome | str] = []
+    total = 0.0
+    for fold, limit in zip(leg.folds, leg.limits, strict=True):
+        if total > limit or time.time() >= leg.latest:
+            break
+        outcome, _ = run_stage(train, (leg.candidate, fold, None), raise_errors)
+        outcomes.append(outcome)
+        if isinstance(outcome, str):
+            break
+        total += outcome.loss
+    return outcomes

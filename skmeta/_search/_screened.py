@@ -12,10 +12,10 @@ from skmeta.optimize._base import SteppedSearch, Steps
 from skmeta.optimize._constraints import at_least
 
 _N_BEST, _N_OTHERS = 70, 50  # The points that the model is fitted to.
-_PARENT_CHANCE = 0.2  # The best is a parent this often, and each next one less so.
-_LOG_STEPS = -1.4, -0.5  # The range of a step's size, as a power of ten of the box.
-_N_REDRAWN = 0.6  # The mean number of a child's coordinates that are drawn afresh.
-_DARING, _FIRST_GENERATIONS = 0.7, 3
+_PARENT_CHANCE = 0.3  # The best is a parent this often, and each next one less so.
+_LOG_STEPS = -1.6, -0.5  # The range of a step's size, as a power of ten of the box.
+_N_REDRAWN = 0.8  # The mean number of a child's coordinates that are drawn afresh.
+_DARING = 1.0  # The mean weight of uncertainty against the predicted rank.
 _N_FITTING_STEPS, _PRIOR_PULL = 4, 0.3
 
 
@@ -27,11 +27,10 @@ class ScreenedEvolution(Optimizer):
 
     Parameters
     ----------
-    population_size : int, default=8
-        The evaluations in each generation. The first has three times as many.
-    n_screened : int, default=8
-        The proposals from which each child is picked. With many more, the search
-        settles too early.
+    population_size : int, default=16
+        The evaluations in each generation. The first has twice as many.
+    n_screened : int, default=16
+        The proposals from which each child is picked.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -39,7 +38,7 @@ class ScreenedEvolution(Optimizer):
         "n_screened": at_least(1),
     }
 
-    def __init__(self, population_size: int = 8, *, n_screened: int = 8) -> None:
+    def __init__(self, population_size: int = 16, *, n_screened: int = 16) -> None:
         self.population_size = population_size
         self.n_screened = n_screened
 
@@ -55,45 +54,52 @@ class _Screening(SteppedSearch):
         super().__init__(problem)
         self.settings, self.model = settings, _GaussianProcess(problem.n_dims)
         self.points, self.values = np.empty((0, problem.n_dims)), np.empty(0)
+        self.seen: set[bytes] = set()
 
     def generation(self) -> Steps:
-        problem = self.problem
-        if len(self.values):
-            children = self._screened_children()
-        else:
-            count = _FIRST_GENERATIONS * self.settings.population_size
-            strata = np.tile(np.arange(count)[:, np.newaxis], problem.n_dims)
-            shares = self.rng.permuted(strata, axis=0) + self.rng.random(strata.shape)
-            first = (
-                problem.x0
-                if len(problem.x0)
-                else problem.in_starting_region(shares / count)
-            )
-            children = (first - problem.lower) / problem.span
-            children = children.round() if problem.binary else children
-        values = yield problem.clip(problem.lower + children * problem.span)
-        values = np.append(self.values, values)
+        children = self._screened_children() if len(self.values) else self._first()
+        self.seen.update(child.tobytes() for child in children)
+        values = np.append(self.values, (yield self._in_box(children)))
         order = np.argsort(values, kind="stable")
         others = self.rng.permutation(order[_N_BEST:])[:_N_OTHERS]
         kept = np.append(order[:_N_BEST], others)
-        self.points, self.values = (
-            np.vstack([self.points, children])[kept],
-            values[kept],
-        )
+        self.points = np.vstack([self.points, children])[kept]
+        self.values = values[kept]
+
+    def _first(self) -> Floats:
+        """Return the given points, or else a Latin hypercube."""
+        problem, count = self.problem, 2 * self.settings.population_size
+        if len(problem.x0) and not len(self.values):
+            return self._in_cube(problem.x0)
+        strata = np.tile(np.arange(count)[:, np.newaxis], problem.n_dims)
+        shares = self.rng.permuted(strata, axis=0) + self.rng.random(strata.shape)
+        return self._in_cube(problem.in_starting_region(shares / count))
 
     def _screened_children(self) -> Floats:
         size, n_screened = self.settings.population_size, self.settings.n_screened
         ranks = self.rng.geometric(_PARENT_CHANCE, (2, size)) - 1
         parents, mates = self.points[ranks % len(self.values)].repeat(n_screened, 1)
         vary = self._vary_bits if self.problem.binary else self._vary_reals
-        proposals = vary(parents, mates)
+        proposals = self._in_cube(self._in_box(vary(parents, mates)))
         self.model.fit(self.points, self.values)
-        means, deviations, seen = self.model.predict(proposals)
+        means, deviations = self.model.predict(proposals)
         # Each child has its own appetite for the unknown, which keeps them apart.
         daring = self.rng.exponential(_DARING, size).repeat(n_screened)
-        hopes = np.where(seen, np.inf, means - daring * deviations)
-        picks = hopes.reshape(size, n_screened).argmin(axis=1)
-        return proposals[picks + n_screened * np.arange(size)]
+        orders = (means - daring * deviations).reshape(size, n_screened).argsort()
+        children = []
+        for litter, order in zip(np.split(proposals, size), orders, strict=True):
+            new = (p for p in litter[order] if p.tobytes() not in self.seen)
+            if (child := next(new, None)) is not None:
+                self.seen.add(child.tobytes())
+                children.append(child)
+        return np.array(children) if children else self._first()
+
+    def _in_box(self, points: Floats) -> Floats:
+        return self.problem.clip(self.problem.lower + points * self.problem.span)
+
+    def _in_cube(self, points: Floats) -> Floats:
+        shares = (self.problem.snap(points) - self.problem.lower) / self.problem.span
+        return shares.round() if self.problem.binary else shares
 
     def _vary_reals(self, parents: Floats, mates: Floats) -> Floats:
         rng, (count, n_dims) = self.rng, parents.shape
@@ -147,12 +153,11 @@ class _GaussianProcess:
         ) @ points**2
         return scales * np.append(spreads, excess.trace()) / 2
 
-    def predict(self, points: Floats) -> tuple[Floats, Floats, np.ndarray]:
-        """Return means, deviations, and whether each point is one that it has seen."""
+    def predict(self, points: Floats) -> tuple[Floats, Floats]:
+        """Return means and deviations."""
         shared = self._kernel(points)
         explained = ((shared @ self._inverse) * shared).sum(axis=1)
-        seen = shared.max(axis=1) > 1 - 1e-9
-        return shared @ self._weights, np.sqrt(np.maximum(1 - explained, 0)), seen
+        return shared @ self._weights, np.sqrt(np.maximum(1 - explained, 0))
 
     def _kernel(self, points: Floats) -> Floats:
         scales = np.exp(self._logs[:-1] / 2)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from skmeta._search._front import size_front
 from skmeta._utils.arrays import Floats
 from skmeta.optimize._function import report_failures
 
@@ -113,7 +114,7 @@ class Trials:
         size_penalty: float = 0.0,
         n_kept: int = 1,
     ) -> None:
-        self._attempt = functools.partial(attempt, train)
+        self._run_stage = functools.partial(run_stage, train)
         self._map, self._has_time = map_tasks, has_time
         self._size_of, self.size_penalty, self._n_kept = size_of, size_penalty, n_kept
         self.all: list[Trial] = []
@@ -161,11 +162,7 @@ class Trials:
     @property
     def front(self) -> list[Trial]:
         """The trials that beat every smaller one, smallest first."""
-        front: list[Trial] = []
-        for trial in sorted(self.best, key=lambda trial: trial.size):
-            if not front or trial.loss < front[-1].loss:
-                front.append(trial)
-        return front
+        return size_front(self.best)
 
     def penalised(self, trial: Trial) -> float:
         """Return a trial's loss with the charge for its size."""
@@ -177,13 +174,9 @@ class Trials:
             return 1, 0.0
         return -trial.n_stages * trial.in_race, self.penalised(trial)
 
-    def report_failures(self, category: type[Warning] = RuntimeWarning) -> None:
+    def report_failures(self) -> None:
         """Raise if every trial failed, and warn if any did."""
-        errors = [trial.error for trial in self.all if trial.error]
-        if errors:
-            report_failures(
-                len(errors), len(self.all), f"training {errors[0]}", category=category
-            )
+        report_failed_trials(self.all, RuntimeWarning)
 
     def _known(self, candidate: Any) -> Trial | None:
         trial = self._admitted
@@ -201,7 +194,7 @@ class Trials:
         """Take trials through a stage, and return those that came out of it."""
         tasks = [(trial.candidate, stage, trial.model) for trial in trials]
         for trial, (result, seconds) in zip(
-            trials, self._map(self._attempt, tasks), strict=True
+            trials, self._map(self._run_stage, tasks), strict=True
         ):
             trial.seconds += seconds
             if isinstance(result, str):
@@ -232,7 +225,14 @@ class Trials:
                 kept.pop().model = None
 
 
-def attempt(
+def report_failed_trials(trials: Sequence[Any], category: type[Warning]) -> None:
+    """Raise if every trial has an ``error``, and warn if any has."""
+    if errors := [trial.error for trial in trials if trial.error]:
+        cause = f"training {errors[0]}"
+        report_failures(len(errors), len(trials), cause, category=category)
+
+
+def run_stage(
     train: Train, task: tuple[Any, int, Any], raise_errors: bool = False
 ) -> tuple[Outcome | str, float]:
     """Return an outcome or the cause of its failure, and the time taken."""

@@ -49,7 +49,9 @@ class Workers:
         backend, _ = get_active_backend(prefer=prefer)
         threaded = getattr(backend, "uses_threads", False)
         # joblib's own threads would outlive an interrupted fit.
-        self._team: Any = Threads(n_jobs) if threaded else Parallel(n_jobs)
+        self._team: Any = (
+            Threads(n_jobs) if threaded else Parallel(n_jobs, batch_size=1)
+        )
         self._client = getattr(backend, "client", None)  # Only Dask's backend has one.
         self._installed: dict[int, Any] = {}
 

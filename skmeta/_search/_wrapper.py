@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn import get_config
 from sklearn.base import MetaEstimatorMixin
 from sklearn.exceptions import FitFailedWarning
@@ -16,9 +15,10 @@ from sklearn.utils.metadata_routing import (
 )
 
 from skmeta._search._cache import TrialCache
-from skmeta._search._fold_race import BATCH, FoldRace, FoldTask
+from skmeta._search._fold_race import FoldRace, FoldTask
 from skmeta._search._screened import ScreenedEvolution
 from skmeta._search._session import Session
+from skmeta._search._trials import report_failed_trials
 from skmeta._search._workers import Workers
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import VersionedEstimator
@@ -36,6 +36,7 @@ from skmeta.optimize._run import Run, check_memory
 
 _SMALL_POPULATION = 12  # Usual populations would not get past their first moves.
 _NO_LIMIT = 10**9
+_LISTED_AT_ONCE = 24  # Fixed, so that the number of workers cannot change a race.
 
 
 class BaseWrapper(
@@ -148,13 +149,11 @@ class BaseWrapper(
                 n_workers=_NO_LIMIT,  # The race keeps the time, fold by fold.
                 memo=memo,
             )
-        race.report_failures(FitFailedWarning)
+        report_failed_trials(race.all, FitFailedWarning)
         record = session.record(run)
         record["n_evals_"] = len(race.all)
         counts = record["history_"]["n_evals"]
-        np.minimum(
-            counts, len(race.all), out=counts
-        )  # The deadline may leave some untried.
+        counts.clip(max=len(race.all), out=counts)  # Time may have left some untried.
         return record | model_of(race)
 
 
@@ -173,10 +172,10 @@ class _Listing(Search):
         self._points = points
 
     def ask(self) -> Floats:
-        return self._points[:BATCH]
+        return self._points[:_LISTED_AT_ONCE]
 
     def tell(self, values: Floats) -> None:
-        self._points = self._points[BATCH:]
+        self._points = self._points[_LISTED_AT_ONCE:]
         self.finished = len(self._points) == 0
 
 

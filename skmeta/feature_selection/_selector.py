@@ -15,10 +15,12 @@ from skmeta._search import (
     FoldRace,
     Folds,
     FoldTask,
+    FoldTrial,
     Session,
     Workers,
     make_splits,
     seeded,
+    size_front,
 )
 from skmeta._utils.fitting import all_or_nothing, draw_seed
 from skmeta._utils.sklearn_api import (
@@ -36,8 +38,8 @@ from skmeta.feature_selection._subsets import Subsets
 from skmeta.optimize import Optimizer
 from skmeta.optimize._constraints import NON_NEGATIVE, at_least
 
-_LEAST_EVALS, _EVALS_PER_FEATURE, _MOST_EVALS = 150, 4, 3000
-_PENALTY_IN_ERRORS, _LEAST_PENALTY = 0.25, 1e-3
+_LEAST_EVALS, _EVALS_PER_FEATURE, _MOST_EVALS = 100, 4, 3000
+_PENALTY_IN_ERRORS, _LEAST_PENALTY = 0.2, 1e-3
 
 
 class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
@@ -54,7 +56,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
     max_features : int or float, default=None
         The most features to keep, or their share.
     size_penalty : float or "auto", default="auto"
-        What a feature must add to the score. "auto" is a quarter of the standard error
+        What a feature must add to the score. "auto" is a fifth of the standard error
         of a cross-validated score, as the first subsets show it, and at least 0.1% of
         the score.
     n_subsets : int, default=5
@@ -63,7 +65,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         The algorithm. "auto" is `ScreenedEvolution`; others given by name, such as "ga"
         and "cobra", search bits with 12 members.
     max_evals : int or "auto", default="auto"
-        The most subsets. "auto" is 150 and 4 for each feature, up to 3,000, or with
+        The most subsets. "auto" is 100 and 4 for each feature, up to 3,000, or with
         ``max_time`` all that fit in it. If there are no more than that, all are tried.
     max_time : float, default=None
         The most seconds for ``fit``. No fit of the estimator is cut short.
@@ -227,7 +229,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
             )
 
         def describe(race: FoldRace) -> dict[str, Any]:
-            best, front = race.best[: self.n_subsets], race.front
+            best, front = race.best[: self.n_subsets], size_front(race.best)
             masks = space.masks([trial.candidate for trial in best])
             return {
                 "support_": masks[0].copy(),
@@ -307,10 +309,10 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         return self.support_
 
 
-def _usual_penalty(trials: list[Any]) -> float:
+def _usual_penalty(trials: list[FoldTrial]) -> float:
     """Return a share of the standard error of the better trials' mean scores."""
     leaders = sorted(trials, key=lambda trial: trial.loss)[: max(4, len(trials) // 4)]
-    scores = np.array([[f.test_scores["score"] for f in t.model] for t in leaders])
+    scores = np.array([list(trial.losses.values()) for trial in leaders])
     n_folds = scores.shape[1]
     error = np.sqrt(scores.var(axis=1).mean() / max(1, n_folds - 1))
     return max(_PENALTY_IN_ERRORS * error, _LEAST_PENALTY * np.abs(scores).mean())

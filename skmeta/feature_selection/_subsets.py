@@ -40,8 +40,19 @@ class Subsets:
             counts = [self._most, *rng.permutation(shares).astype(int)]
             subsets = [tuple(rng.permutation(n_features)[:count]) for count in counts]
         limits = np.full(n_features, bit_limit(n_features))
-        x0 = np.where(self.masks(subsets), limits, -limits)
-        return Problem(-limits, limits, max_evals, seed=seed, x0=x0, binary=True)
+
+        def corners(subsets: list[Subset]) -> Floats:
+            return np.where(self.masks(subsets), limits, -limits)
+
+        return Problem(
+            -limits,
+            limits,
+            max_evals,
+            seed=seed,
+            x0=corners(subsets),
+            binary=True,
+            snap=lambda points: corners(self.decode(points)),
+        )
 
     def masks(self, subsets: list[Subset]) -> np.ndarray:
         """Return a row of Booleans for each subset."""

@@ -10,10 +10,10 @@ from skmeta._search import FoldRace
 
 def cv_results(race: FoldRace, n_folds: int, error_score: Any) -> dict[str, Any]:
     """Return the table. Folds that were not run, and means that lack one, are NaN."""
-    trials, example = race.all, race.best[0].model[0]
+    trials, example = race.all, next(iter(race.best[0].results.values()))
     failed = np.array([bool(trial.error) for trial in trials])
-    n_done = np.array([len(trial.model) for trial in trials])
-    is_done = np.arange(n_folds) < n_done[:, np.newaxis]
+    is_done = np.array([[k in t.results for k in range(n_folds)] for t in trials])
+    n_done = is_done.sum(axis=1)
 
     def by_fold(values: list[float]) -> np.ndarray:
         table = np.full(is_done.shape, np.nan)
@@ -21,7 +21,7 @@ def cv_results(race: FoldRace, n_folds: int, error_score: Any) -> dict[str, Any]
         return table
 
     results: dict[str, Any] = {}
-    folds = [result for trial in trials for result in trial.model]
+    folds = [trial.results[k] for trial in trials for k in sorted(trial.results)]
     for name in ("fit_time", "score_time"):
         times = np.ma.masked_invalid(by_fold([getattr(f, name) for f in folds]))
         results[f"mean_{name}"] = times.mean(axis=1).filled(0)

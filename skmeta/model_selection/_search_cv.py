@@ -228,8 +228,9 @@ class MetaheuristicSearchCV(BaseWrapper):
         check_parameters(self)
         session, seed = Session(self, X, y, None), draw_seed(self.random_state)
         space, metric = SearchSpace(self.search_space, seed), self._metric()
+        estimator = seeded(clone(self.estimator), seed)
         for example in space.examples():  # A misspelt name is no failed fit.
-            _configured(self.estimator, example, seed)
+            _configured(estimator, example, seed)
         X, y, groups = indexable(X, y, groups)
         stratify, scorer = is_classifier(self.estimator), self._scorer()
         splits = make_splits(
@@ -239,9 +240,7 @@ class MetaheuristicSearchCV(BaseWrapper):
         folds = Folds(
             X, y, splits, scorer, fit_params, score_params, self.return_train_score
         )
-        train = self._remembering(
-            FoldTask(_Variants(self.estimator, folds, seed), metric)
-        )
+        train = self._remembering(FoldTask(_Variants(estimator, folds, seed), metric))
         whole = self._tries_whole(space.n_points, _USUAL_EVALS)
 
         def describe(race: FoldRace) -> dict[str, Any]:
@@ -264,6 +263,7 @@ class MetaheuristicSearchCV(BaseWrapper):
                 workers,
                 session.deadline(1.0),
                 racing=self._races(whole),
+                refits=bool(self.refit),
                 raise_errors=self.error_score == "raise",
             ),
             space.problem(
@@ -281,7 +281,7 @@ class MetaheuristicSearchCV(BaseWrapper):
             self.__dict__.pop(name, None)
         if self.refit:
             started = perf_counter()
-            best = _configured(self.estimator, fitted["best_params_"], seed)
+            best = _configured(estimator, fitted["best_params_"], seed)
             best.fit(X, y, **fit_params)
             fitted |= {"best_estimator_": best, "refit_time_": perf_counter() - started}
         session.finish(fitted | {"scorer_": scorer, "n_splits_": len(splits)})
@@ -354,4 +354,7 @@ class _Variants:
 
 
 def _configured(estimator: Any, params: Params, seed: int) -> Any:
-    return seeded(clone(estimator).set_params(**clone(params, safe=False)), seed)
+    configured = clone(estimator).set_params(**clone(params, safe=False))
+    # Only a step or None can bring an unset seed, and looking takes a millisecond.
+    plain = all(isinstance(value, Real | str) for value in params.values())
+    return configured if plain else seeded(configured, seed)

@@ -1,7 +1,7 @@
 """Search spaces in every form that RandomizedSearchCV takes, and in ours."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -104,10 +104,11 @@ def _read(name: str, entry: Any, seed: int) -> tuple[Dimension, Callable[[Any], 
         entry = sorted(entry) if all(map(np.isscalar, entry)) else entry
     elif isinstance(entry, Categorical):
         entry = entry.choices
+    # An iterator would be empty for the next fit, and a set has no fixed order.
     if (
-        not isinstance(entry, Iterable)
+        not isinstance(entry, Collection)
         or isinstance(entry, str | set | dict)
-        or not len(list(entry))
+        or not len(entry)
     ):
         raise ValueError(
             f"search_space[{name!r}] must be a Real, Integer or Categorical, a SciPy "

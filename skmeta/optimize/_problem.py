@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +43,8 @@ class Problem:
         positive, and the box is ``+-bit_limit(n_dims)``.
     groups : ndarray of int, shape (n_dims,), default=None
         Numbers that mark coordinates which work together, such as one neuron's.
+    snap : callable, default=numpy.asarray
+        Maps points that stand for the same thing, such as one whole number, to one.
 
     Attributes
     ----------
@@ -72,6 +75,7 @@ class Problem:
         x0: ArrayLike | None = None,
         binary: bool = False,
         groups: Integers | None = None,
+        snap: Callable[[Floats], Floats] = np.asarray,
     ) -> None:
         self.lower = np.array(lower, dtype=float)
         self.upper = np.array(upper, dtype=float)
@@ -85,7 +89,7 @@ class Problem:
             if x0 is None
             else self.clip(np.array(x0, dtype=float, ndmin=2))
         )
-        self.binary, self.groups = binary, groups
+        self.binary, self.groups, self.snap = binary, groups, snap
         self.max_evals = self.expected_evals = max_evals
         self.progress = 0.0
         # Drawing numbers is most of an optimiser's cost, and SFC64 is NumPy's fastest.

@@ -75,6 +75,7 @@ class Space:
             x0=None if x0 is None else self._encode(x0),
             binary=self._binary,
             groups=groups,
+            snap=lambda points: self._to_box(self.numbers(points)),
         )
 
     def numbers(self, points: Floats) -> Floats:

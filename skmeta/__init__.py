@@ -9,12 +9,17 @@ from skmeta.neural_network import (
     MetaheuristicMLPClassifier,
     MetaheuristicMLPRegressor,
 )
+from skmeta.symbolic import GeneticProgrammingClassifier, GeneticProgrammingRegressor
 from skmeta.texture import TunedMaskSegmenter, TunedMaskTextureTransformer
+from skmeta.wavelet import LiftingWaveletTransformer
 
 __version__ = "0.1.0"
 __all__ = [
     "CobraStructuredANN",
     "GWOTunedCNNClassifier",
+    "GeneticProgrammingClassifier",
+    "GeneticProgrammingRegressor",
+    "LiftingWaveletTransformer",
     "MetaheuristicFeatureSelector",
     "MetaheuristicMLPClassifier",
     "MetaheuristicMLPRegressor",

@@ -36,7 +36,10 @@ from twins import RowsAsImages, SegmenterOfRows, TransformerOfRows, original_cla
 import skmeta
 from skmeta import (
     CobraStructuredANN,
+    GeneticProgrammingClassifier,
+    GeneticProgrammingRegressor,
     GWOTunedCNNClassifier,
+    LiftingWaveletTransformer,
     MetaheuristicFeatureSelector,
     MetaheuristicMLPClassifier,
     MetaheuristicMLPRegressor,
@@ -75,6 +78,11 @@ ESTIMATORS = [
         **FEW_FITS,
     ),
     MetaheuristicFeatureSelector(GaussianNB(), **FEW_FITS),
+    GeneticProgrammingClassifier(population_size=50, max_evals=400, random_state=0),
+    GeneticProgrammingRegressor(population_size=50, max_evals=400, random_state=0),
+    LiftingWaveletTransformer(
+        keep=0.5, n_levels=1, max_evals=30, image_shape=(1, -1), random_state=0
+    ),
 ]
 
 X, y = make_classification(
@@ -102,6 +110,11 @@ def wraps(estimator):
 def all_but(is_exempt):
     kept = [estimator for estimator in ESTIMATORS if not is_exempt(estimator)]
     return pytest.mark.parametrize("estimator", kept, ids=repr, indirect=True)
+
+
+def population_key(estimator):
+    has_optimizer = "optimizer" in estimator.get_params()
+    return "optimizer__population_size" if has_optimizer else "population_size"
 
 
 def takes_images(estimator):
@@ -168,7 +181,7 @@ def test_nested_parallel_search_equals_the_serial_one(estimator, backend):
         last = [SVC()] if hasattr(estimator, "transform") else []
         estimator.set_params(n_jobs=n_jobs)
         pipeline = make_pipeline(StandardScaler(), estimator, *last)
-        grid = {f"{pipeline.steps[1][0]}__optimizer__population_size": [10, 20]}
+        grid = {f"{pipeline.steps[1][0]}__{population_key(estimator)}": [10, 20]}
         search = GridSearchCV(pipeline, grid, cv=2, n_jobs=n_jobs, error_score="raise")
         return cross_validate(search, X, y, cv=2, n_jobs=n_jobs)["test_score"]
 
@@ -218,6 +231,12 @@ ORDINARY_FEATURES = {
 
 FOR_TABLES_ONLY = {"sparse", "constant columns", "mixed scales"}
 UP_TO_THE_WRAPPED = FOR_TABLES_ONLY | {"float32", "offset"}
+# Formulas use a feature's own zero, and a wavelet's coefficients include the mean.
+KEEP_OFFSETS = (
+    GeneticProgrammingClassifier,
+    GeneticProgrammingRegressor,
+    LiftingWaveletTransformer,
+)
 
 
 @pytest.mark.parametrize(
@@ -228,6 +247,7 @@ UP_TO_THE_WRAPPED = FOR_TABLES_ONLY | {"float32", "offset"}
         for form in ORDINARY_FEATURES
         if not (takes_images(estimator) and form in FOR_TABLES_ONLY)
         and not (wraps(estimator) and form in UP_TO_THE_WRAPPED)
+        and not (isinstance(estimator, KEEP_OFFSETS) and form == "offset")
     ],
     ids=str,
 )
@@ -277,8 +297,8 @@ def test_max_time_returns_a_model(estimator, seconds):
     assert len(answers(estimator, X)) == len(y)
 
 
-# The texture estimators hold nothing out, and the selector has a test of its own.
-@all_but(lambda e: isinstance(e, RowsAsImages) or hasattr(e, "transform"))
+# Without cv nothing is held out, and the selector has a test of its own.
+@all_but(lambda e: not hasattr(e, "cv") or hasattr(e, "transform"))
 def test_groups_are_routed(estimator):
     class Recorder(type(estimator)):
         def fit(self, X, y, sample_weight=None, *, groups=None):
@@ -326,6 +346,8 @@ class Hook(FitCallback):
 )
 def test_bad_parameter_is_named_before_the_search(estimator, bad):
     ((name, value),) = bad.items()
+    if not hasattr(estimator, name):  # Genetic programming has no optimizer.
+        bad, name = {"selection": value}, "selection"
     estimator.set_params(**bad).set_callbacks(Hook(lambda: pytest.fail("searched")))
     with pytest.raises(ValueError, match=f"{name}.*{value!r}"):
         estimator.fit(X, y)
@@ -350,7 +372,7 @@ def test_callback_can_stop_the_fit(estimator):
 
 
 def test_impossible_population_is_refused(estimator):
-    estimator.set_params(optimizer__population_size=10**12)
+    estimator.set_params(**{population_key(estimator): 10**12})
     with pytest.raises(MemoryError, match="GiB"):
         estimator.fit(X, y)
 
@@ -359,7 +381,9 @@ def test_memory_does_not_grow_with_population_times_rows(estimator):
     data = make_classification(50_000, 4, random_state=0)
 
     def peak(size):
-        estimator.set_params(optimizer="de", optimizer__population_size=size)
+        if hasattr(estimator, "optimizer"):
+            estimator.set_params(optimizer="de")
+        estimator.set_params(**{population_key(estimator): size})
         brief(estimator).set_params(max_evals=1000).fit(X, y)
         tracemalloc.start()
         estimator.fit(*data)

@@ -12,6 +12,7 @@ import numba
 # Without Numba's runtime a kernel cannot allocate, but slicing an array costs no
 # atomic reference count, which threads would otherwise fight over.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_UTILS = Path(__file__).parent
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,6 +40,6 @@ def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @functools.cache
 def _source_digest(folder: Path) -> str:
-    paths = [*sorted(folder.glob("*.py")), Path(__file__).with_name("simd.py")]
+    paths = [*sorted(folder.glob("*.py")), *sorted(_UTILS.glob("simd*.py"))]
     sources = b"".join(path.read_bytes() for path in paths)
     return hashlib.sha256(sources).hexdigest()[:8]

@@ -10,6 +10,44 @@ from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.sklearn_api import check_sample_weight
 
 
+class MostProbableMixin:
+    """The predictions that follow from ``predict_proba``."""
+
+    classes_: np.ndarray
+    predict_proba: Any
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """Return the logarithm of `predict_proba`.
+
+        Parameters
+        ----------
+        X : array-like
+            The samples, as for ``predict_proba``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            Log-probabilities, all finite.
+        """
+        return np.log(self.predict_proba(X).clip(np.finfo(float).tiny))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Predict the most probable class.
+
+        Parameters
+        ----------
+        X : array-like
+            The samples, as for ``predict_proba``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from ``classes_``.
+        """
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+
 def read_labels(estimator: Any, y: Any) -> np.ndarray:
     """Return y as one checked column, for an estimator that reads X by itself."""
     if y is None:

@@ -8,6 +8,7 @@ if for one row of data and runs on ``LANES`` rows. LLVM maps it to any processor
 either side too. ``min`` and ``max`` return their second argument if one is NaN.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -193,15 +194,33 @@ def broadcast(_typing: Any, number: Any) -> Any:
     return _lanes(number), emit
 
 
+def _emit_choice(
+    comparison: str, context: Any, builder: Any, signature: Any, args: Any
+) -> Any:
+    left, right, *choices = _as_vectors(context, builder, signature, args)
+    return builder.select(builder.fcmp_ordered(comparison, left, right), *choices)
+
+
 @intrinsic
 def where_equal(_typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """Choose ``then if a == b else otherwise`` in each lane."""
+    return _lanes(a, b, then, otherwise), functools.partial(_emit_choice, "==")
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        left, right, *choices = _as_vectors(context, builder, signature, args)
-        return builder.select(builder.fcmp_ordered("==", left, right), *choices)
 
-    return _lanes(a, b, then, otherwise), emit
+@intrinsic
+def where_above(_typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Choose ``then if a > b else otherwise`` in each lane."""
+    return _lanes(a, b, then, otherwise), functools.partial(_emit_choice, ">")
+
+
+@intrinsic
+def pointer(_typing: Any, _location: Any) -> Any:
+    """Point at the floats at an address, such as an array's ``ctypes.data``."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(_pointer))
+
+    return _pointer(types.intp), emit
 
 
 @intrinsic

@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils._param_validation import (
     HasMethods,
     Interval,
+    Options,
     StrOptions,
     validate_parameter_constraints,
 )
@@ -25,6 +26,7 @@ __all__ = [
     "FitCallbacks",
     "HasMethods",
     "Interval",
+    "Options",
     "StrOptions",
     "accepts_sample_weight",
     "check_feature_names_in",

@@ -17,7 +17,13 @@ from skmeta._search import Session, TrialCache
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import VersionedEstimator, all_or_nothing, draw_seed
 from skmeta._utils.images import ValueScale, in_blocks, read_images, shapes_of
-from skmeta._utils.labels import class_weights, encode_labels, read_labels, row_weights
+from skmeta._utils.labels import (
+    MostProbableMixin,
+    class_weights,
+    encode_labels,
+    read_labels,
+    row_weights,
+)
 from skmeta._utils.sklearn_api import (
     CallbackSupportMixin,
     Interval,
@@ -54,7 +60,11 @@ _FORM_OF_DATA |= {
 
 
 class GWOTunedCNNClassifier(
-    ClassifierMixin, NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator
+    ClassifierMixin,
+    MostProbableMixin,
+    NamedOptimizerMixin,
+    CallbackSupportMixin,
+    VersionedEstimator,
 ):
     """A convolutional network for small images, tuned by grey wolves.
 
@@ -376,22 +386,6 @@ class GWOTunedCNNClassifier(
             for first in range(0, len(images), _IMAGES_PER_PASS)
         )
         return np.concatenate([designer.probabilities(self._members, p) for p in parts])
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Predict the most probable class.
-
-        Parameters
-        ----------
-        X : array-like or list
-            Images of any size, with the bands and the scale of values seen in ``fit``.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-            Labels from ``classes_``.
-        """
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
 
     def to_keras(self, input_size: tuple[int, int] | None = None) -> Any:
         """Return a new Keras model, from raw images to the same probabilities.

@@ -12,14 +12,11 @@ if multiprocessing.parent_process() is not None:
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
-try:
+from skmeta._utils.extras import needing_extra
+
+with needing_extra("cnn", "GWOTunedCNNClassifier needs Keras and a backend"):
     import keras
     from keras import ops
-except ImportError as error:
-    raise ImportError(
-        "GWOTunedCNNClassifier needs Keras and a backend. Install skmeta with its "
-        "'cnn' extra, skmeta[cnn]."
-    ) from error
 
 __all__ = ["BACKEND", "Program", "keras", "ops"]
 

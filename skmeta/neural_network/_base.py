@@ -13,8 +13,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.fitting import VersionedEstimator
 from skmeta._utils.holdout import NOTHING_TO_HOLD_OUT, hold_out
-from skmeta._utils.labels import class_weights, encode_labels, row_weights
+from skmeta._utils.labels import (
+    MostProbableMixin,
+    class_weights,
+    encode_labels,
+    row_weights,
+)
 from skmeta._utils.sklearn_api import CallbackSupportMixin, Interval, StrOptions
+from skmeta._utils.tables import read_new_table
 from skmeta.neural_network._engine import (
     LOG_LOSS,
     Dataset,
@@ -205,16 +211,7 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
 
     def _predict(self, X: Any, *, as_probabilities: bool) -> Floats:
         check_is_fitted(self)
-        # The engine looks for NaN as it reads, so a float matrix needs no other check.
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and X.size
-        table = validate_data(
-            self,
-            X,
-            reset=False,
-            skip_check_array=bool(plain),
-            accept_sparse="csr",
-            ensure_all_finite=False,
-        )
+        table = read_new_table(self, X)
         return predictions(
             Network(*self._network),
             self.weights_,
@@ -225,7 +222,7 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
         )
 
 
-class BaseNetworkClassifier(ClassifierMixin, BaseNetwork):
+class BaseNetworkClassifier(ClassifierMixin, MostProbableMixin, BaseNetwork):
     """A network whose outputs are the logits of classes."""
 
     class_weight: Any
@@ -250,37 +247,6 @@ class BaseNetworkClassifier(ClassifierMixin, BaseNetwork):
             Probabilities, in the order of ``classes_``.
         """
         return self._predict(X, as_probabilities=True)
-
-    def predict_log_proba(self, X: ArrayLike) -> Floats:
-        """Return the logarithm of `predict_proba`.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to classify.
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-            Log-probabilities, none much below -40.
-        """
-        return np.log(self.predict_proba(X))
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Predict the most probable class.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to classify.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-            Labels from ``classes_``.
-        """
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
 
     def _encode(
         self, y: np.ndarray, weights: Floats, rows: Integers, resume: bool

@@ -2,12 +2,9 @@
 
 import copy
 import functools
-import inspect
-import string
-import textwrap
 import warnings
 from abc import abstractmethod
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.metrics import check_scoring
@@ -15,6 +12,7 @@ from sklearn.utils import check_consistent_length, indexable
 
 from skmeta._search import Session
 from skmeta._utils.arrays import Floats
+from skmeta._utils.docs import with_docs
 from skmeta._utils.fitting import draw_seed
 from skmeta._utils.sklearn_api import StrOptions, check_parameters, scorer_parts
 from skmeta._utils.threads import Threads
@@ -33,8 +31,6 @@ from skmeta.neural_network._weight_space import (
 )
 from skmeta.optimize._constraints import NON_NEGATIVE, RUN_CONSTRAINTS
 from skmeta.optimize._run import Run, check_memory
-
-Estimator = TypeVar("Estimator", bound=type)
 
 _AUTO = StrOptions({"auto"})
 # A warm start scatters its population this share of the usual distance.
@@ -142,19 +138,9 @@ hidden_layer_sizes_ : tuple of int
         Their names, if they were all strings."""
 
 
-def with_shared_docs(estimator: Estimator) -> Estimator:
-    """Fill in the parts of a docstring that both perceptrons have."""
-    # Python 3.13 strips docstrings of the indentation that earlier versions keep.
-    parts = {
-        name: textwrap.dedent("    " + text)
-        for name, text in [
-            ("parameters", _SHARED_PARAMETERS),
-            ("attributes", _SHARED_ATTRIBUTES),
-        ]
-    }
-    template = string.Template(inspect.cleandoc(estimator.__doc__ or ""))
-    estimator.__doc__ = template.substitute(parts)
-    return estimator
+with_shared_docs = with_docs(
+    parameters=_SHARED_PARAMETERS, attributes=_SHARED_ATTRIBUTES
+)
 
 
 class BaseMLP(BaseNetwork):

@@ -4,12 +4,12 @@ A structure is a tuple of layers, each a tuple of activation codes.
 """
 
 import math
-import re
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.names import quoted
 from skmeta.neural_network._engine import ACTIVATIONS, Network
 from skmeta.optimize import Problem
 from skmeta.optimize._problem import bit_limit
@@ -99,16 +99,7 @@ def write_formula(
         )
         return text[3:] if text[1] == "+" else "-" + text[3:]
 
-    # A name is quoted unless it can only be read as itself.
-    taken = {*_NAMES.values(), "x", "softmax"}
-    inputs = names = [
-        name
-        if name.isidentifier()
-        and name not in taken
-        and not re.fullmatch(r"[hz][\d_]+", name)
-        else f"x[{name!r}]"
-        for name in features
-    ]
+    inputs = names = quoted(features, [*_NAMES.values(), "softmax", r"[hz][\d_]+"])
     lines = []
     *hidden, (weights, biases) = layers
     for depth, ((matrix, offsets), functions) in enumerate(

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from skmeta._search import Session, Trial, Trials, Workers, stage_lengths
 from skmeta._utils.arrays import Floats
 from skmeta._utils.fitting import all_or_nothing, draw_seed
+from skmeta._utils.names import feature_names
 from skmeta._utils.sklearn_api import check_parameters, with_callbacks
 from skmeta.neural_network._base import BaseNetworkClassifier
 from skmeta.neural_network._engine import Scaling
@@ -352,19 +353,14 @@ class CobraStructuredANN(BaseNetworkClassifier):
         """
         check_is_fitted(self)
         check_scalar(digits, "digits", Integral, min_val=1)
-        # A feature far from zero cancels against the bias, and digits are lost with it.
-        _, means, factors = self._scaling
-        n_lost = int(np.log10(np.abs(means * factors).max(initial=1)) + 0.5)
-        numbered = [f"x{k}" for k in range(self.n_features_in_)]
-        features = list(getattr(self, "feature_names_in_", numbered))
         layers = list(zip(self.coefs_, self.intercepts_, strict=True))
         return write_formula(
             layers,
             self.structure_,
-            features,
+            feature_names(self),
             self.classes_.tolist(),
             digits,
-            digits + n_lost,
+            digits + Scaling(*self._scaling).n_digits_lost,
         )
 
     def _ends(self) -> tuple[int, int]:

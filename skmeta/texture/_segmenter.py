@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._search import Session
 from skmeta._utils.fitting import all_or_nothing, draw_seed, require_memory
+from skmeta._utils.image_order import band_moments, canonical_order, sample_pixels
 from skmeta._utils.images import Images, ValueScale, in_blocks, shapes_of
 from skmeta._utils.labels import class_weights
 from skmeta._utils.sklearn_api import (
@@ -24,13 +25,7 @@ from skmeta.optimize import Optimizer
 from skmeta.optimize._constraints import NON_NEGATIVE, at_least
 from skmeta.texture._bank import Bank
 from skmeta.texture._base import BaseTunedMasks, check_sides, even_sample
-from skmeta.texture._channels import (
-    Channels,
-    band_moments,
-    canonical_order,
-    count_levels,
-    sample_pixels,
-)
+from skmeta.texture._channels import Channels, count_levels
 from skmeta.texture._kernels import SIDE
 from skmeta.texture._labellers import PUBLISHED_WINDOW, BankLabeller, PublishedLabeller
 from skmeta.texture._pixel_fitting import PixelFitter, fit_thresholds

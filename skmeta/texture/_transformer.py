@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from skmeta._search import Session
 from skmeta._utils.arrays import Floats, Integers
 from skmeta._utils.fitting import all_or_nothing, draw_seed, require_memory
+from skmeta._utils.image_order import band_moments, canonical_order, sample_pixels
 from skmeta._utils.images import Images, ValueScale, in_blocks
 from skmeta._utils.labels import encode_labels, read_labels
 from skmeta._utils.sklearn_api import (
@@ -26,13 +27,7 @@ from skmeta.optimize._constraints import at_least
 from skmeta.texture._bank import Bank
 from skmeta.texture._bank_search import BankSearch
 from skmeta.texture._base import BaseTunedMasks, even_sample
-from skmeta.texture._channels import (
-    Channels,
-    band_moments,
-    canonical_order,
-    count_levels,
-    sample_pixels,
-)
+from skmeta.texture._channels import Channels, count_levels
 from skmeta.texture._kernels import SIDE
 from skmeta.texture._maps import bank_energy_maps, fill_margins, window_energies
 from skmeta.texture._single import SingleMask

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit, log_softmax
 
+from skmeta._utils.tables._scaling import fill_tiles
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine import (
     ACTIVATIONS,
@@ -250,8 +251,8 @@ def test_shapes_and_array_flags_compile_nothing_new():
         X.flags.writeable = False
         losses(network, np.asfortranarray(population), X, y, weights)
         probabilities(network, population[0], unscaled(4), X[::2].astype("f4"), 1)
-    for name in ("fill_tiles", "add_losses", "write_predictions"):
-        assert len(getattr(_kernels, name).signatures) == 1
+    for function in (fill_tiles, _kernels.add_losses, _kernels.write_predictions):
+        assert len(function.signatures) == 1
 
 
 def test_wrong_parameter_count_is_refused():

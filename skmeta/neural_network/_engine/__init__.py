@@ -5,14 +5,14 @@ vector holds one feature of LANES rows. A kernel carries a tile through every la
 and the loss without leaving the processor's fastest cache.
 """
 
+from skmeta._utils.tables import Dataset, Scaling
 from skmeta.neural_network._engine._activations import ACTIVATIONS
 from skmeta.neural_network._engine._descent import Learner, hold_then_fade
 from skmeta.neural_network._engine._losses import LOG_LOSS, PINBALL, SQUARED_ERROR
 from skmeta.neural_network._engine._network import SMALLEST_TASK, Network
 from skmeta.neural_network._engine._objective import PopulationLoss, blended_losses
 from skmeta.neural_network._engine._prediction import predictions, raw_outputs
-from skmeta.neural_network._engine._rows import Dataset, TiledRows
-from skmeta.neural_network._engine._scaling import Scaling
+from skmeta.neural_network._engine._rows import TiledRows
 
 __all__ = [
     "ACTIVATIONS",

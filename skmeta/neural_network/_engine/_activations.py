@@ -5,7 +5,7 @@ from typing import Any
 
 from skmeta._utils.jit import subroutine
 from skmeta._utils.simd import broadcast, where_equal
-from skmeta.neural_network._engine._math import exp, exp_fraction, sin
+from skmeta._utils.simd_math import exp, logistic, sin, tanh
 
 # Fitted models store these codes, so they never change. Those below 16 are also
 # the four-bit codes of an evolved structure.
@@ -21,13 +21,6 @@ ACTIVATIONS = {name: code for code, name in enumerate(NAMES, start=1)}
 
 # Five stacked cubes would overflow, so functions that outgrow their input stop here.
 _CEILING = 1e4
-
-
-@subroutine
-def logistic(x: Any) -> Any:
-    """Return ``1 / (1 + exp(-x))``."""
-    numerator, denominator = exp_fraction(x, -1.0)
-    return denominator / (denominator + numerator)
 
 
 @subroutine
@@ -48,8 +41,7 @@ def activate(code: int, x: Any) -> Any:
     if code == RELU:
         return max(0.0, x)
     if code == TANH or code == BIPOLAR_LOGISTIC:  # noqa: SIM109 - `in` compiles slowly.
-        numerator, denominator = exp_fraction(x if code == TANH else 0.5 * x, 2.0)
-        return (numerator - denominator) / (numerator + denominator)
+        return tanh(x if code == TANH else 0.5 * x)
     if code == GAUSSIAN or code == GAUSSIAN_DIP:  # noqa: SIM109
         bell = exp(-0.5 * x * x)
         return bell if code == GAUSSIAN else 1.0 - bell

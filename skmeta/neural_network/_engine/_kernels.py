@@ -1,6 +1,5 @@
 """The compiled entry points. Sizes are arguments, so each compiles only once."""
 
-import math
 from typing import Any
 
 from skmeta._utils.jit import kernel, subroutine
@@ -11,31 +10,6 @@ from skmeta.neural_network._engine._losses import (
     relative_odds,
     weighted_losses,
 )
-
-# Far enough out to saturate any unit, and near enough that float32 cannot overflow.
-_FARTHEST_INPUT = 1e12
-
-
-@kernel
-def fill_tiles(rows: Any, columns: Any, means: Any, factors: Any, tiles: Any) -> bool:
-    """Standardise columns of rows into tiles; return whether all rows are finite."""
-    n_finite = 0
-    for t in range(len(tiles)):
-        first, stop = t * LANES, min((t + 1) * LANES, len(rows))
-        # Reading in order here also fetches the rows for the scattered reads below.
-        for i in range(first, stop):
-            row = rows[i]
-            for j in range(len(row)):
-                n_finite += abs(row[j]) < math.inf
-        for j in range(len(columns)):
-            source, target = rows[first:stop, columns[j]], tiles[t, j]
-            mean, factor = means[j], factors[j]
-            for i in range(len(source)):
-                target[i] = (source[i] - mean) * factor
-            lanes = address(target)
-            held = max(-_FARTHEST_INPUT, min(_FARTHEST_INPUT, load(lanes, 0)))
-            store(lanes, 0, held)
-    return n_finite == rows.size
 
 
 @kernel

@@ -8,8 +8,7 @@ from typing import Any
 
 from skmeta._utils.jit import subroutine
 from skmeta._utils.simd import broadcast, load, store, where_equal
-from skmeta.neural_network._engine._activations import logistic
-from skmeta.neural_network._engine._math import exp, log1p, softplus
+from skmeta._utils.simd_math import exp, log1p, logistic, softplus
 
 LOG_LOSS, SQUARED_ERROR, PINBALL = range(3)
 

@@ -4,12 +4,11 @@ import numpy as np
 
 from skmeta._utils.arrays import Floats, Floats32, Table
 from skmeta._utils.simd import aligned_zeros
+from skmeta._utils.tables import Scaling, block_slices
 from skmeta._utils.threads import Threads
-from skmeta.neural_network._engine._blocks import block_slices
 from skmeta.neural_network._engine._kernels import write_outputs, write_predictions
 from skmeta.neural_network._engine._network import Network
 from skmeta.neural_network._engine._rows import TiledRows
-from skmeta.neural_network._engine._scaling import Scaling
 
 
 def predictions(

@@ -52,12 +52,37 @@ def _twice_atanh(s: Any) -> Any:
 
 
 @subroutine
+def _log_of_sum(x: Any, offset: float) -> Any:
+    n = floor_log2((x + offset) * _SQRT_2)
+    nearest_power = low_bits_as_exponent(n + _ROUNDER)
+    s = (x + (offset - nearest_power)) / (x + (offset + nearest_power))
+    return n * _LN_2 + _twice_atanh(s)
+
+
+@subroutine
+def log(x: Any) -> Any:
+    """Return the logarithm of a positive number."""
+    return _log_of_sum(x, 0.0)
+
+
+@subroutine
 def log1p(x: Any) -> Any:
     """Return ``log(1 + x)``, accurately for tiny x too."""
-    n = floor_log2((x + 1.0) * _SQRT_2)
-    nearest_power = low_bits_as_exponent(n + _ROUNDER)
-    s = (x + (1.0 - nearest_power)) / (x + (1.0 + nearest_power))
-    return n * _LN_2 + _twice_atanh(s)
+    return _log_of_sum(x, 1.0)
+
+
+@subroutine
+def logistic(x: Any) -> Any:
+    """Return ``1 / (1 + exp(-x))``."""
+    numerator, denominator = exp_fraction(x, -1.0)
+    return denominator / (denominator + numerator)
+
+
+@subroutine
+def tanh(x: Any) -> Any:
+    """Return the hyperbolic tangent."""
+    numerator, denominator = exp_fraction(x, 2.0)
+    return (numerator - denominator) / (numerator + denominator)
 
 
 @subroutine

@@ -1,19 +1,45 @@
-"""Standardising inputs, so that one box of weights suits features of any scale."""
+"""Standardising inputs, so that a search suits features of any scale."""
 
+import math
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.utils import assert_all_finite
 
 from skmeta._utils.arrays import Floats, Floats32, Integers, Table
-from skmeta._utils.simd import LANES, aligned_zeros
-from skmeta.neural_network._engine._blocks import block_slices, read_rows
-from skmeta.neural_network._engine._kernels import fill_tiles
+from skmeta._utils.jit import kernel
+from skmeta._utils.simd import LANES, address, aligned_zeros, load, store
+from skmeta._utils.tables._blocks import block_slices, read_rows
+
+# Far enough out to saturate any unit, and near enough that float32 cannot overflow.
+_FARTHEST_INPUT = 1e12
+
+
+@kernel
+def fill_tiles(rows: Any, columns: Any, means: Any, factors: Any, tiles: Any) -> bool:
+    """Standardise columns of rows into tiles; return whether all rows are finite."""
+    n_finite = 0
+    for t in range(len(tiles)):
+        first, stop = t * LANES, min((t + 1) * LANES, len(rows))
+        # Reading in order here also fetches the rows for the scattered reads below.
+        for i in range(first, stop):
+            row = rows[i]
+            for j in range(len(row)):
+                n_finite += abs(row[j]) < math.inf
+        for j in range(len(columns)):
+            source, target = rows[first:stop, columns[j]], tiles[t, j]
+            mean, factor = means[j], factors[j]
+            for i in range(len(source)):
+                target[i] = (source[i] - mean) * factor
+            lanes = address(target)
+            held = max(-_FARTHEST_INPUT, min(_FARTHEST_INPUT, load(lanes, 0)))
+            store(lanes, 0, held)
+    return n_finite == rows.size
 
 
 class Scaling(NamedTuple):
-    """The map from rows of data to a network's inputs.
+    """The map from rows of data to a model's inputs.
 
     Attributes
     ----------
@@ -60,6 +86,11 @@ class Scaling(NamedTuple):
         size = max(weights.sum(), len(rows))
         deviation = np.maximum(deviation, (1 + np.abs(mean)) / np.sqrt(size))
         return cls(columns, middle + radius * mean, 1 / (radius * deviation))
+
+    @property
+    def n_digits_lost(self) -> int:
+        """The digits that cancel in a formula, as features lie far from zero."""
+        return int(np.log10(np.abs(self.means * self.factors).max(initial=1)) + 0.5)
 
     def absorb(
         self, weights: Floats, biases: Floats, n_features: int

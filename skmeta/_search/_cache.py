@@ -1,5 +1,7 @@
 """Storing finished training on disk, so that a killed search can resume."""
 
+import contextlib
+import dis
 import os
 import sys
 import types
@@ -113,15 +115,11 @@ class _CodeHasher(NumpyHasher):
             members = vars(value).items()
             own = {k: v for k, v in members if callable(v) or not k.startswith(_NOISE)}
             return value.__bases__, own
-        names = sorted(set(_names_in(value.__code__)))
+        names = sorted({n for code in _codes_in(value.__code__) for n in code.co_names})
         used = {k: value.__globals__[k] for k in names if k in value.__globals__}
         enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
-        # A helper may be reached through a module of the user's, as `helpers.score`.
-        attributes = [
-            [vars(module).get(name) for name in names]
-            for module in [*used.values(), *enclosed]
-            if isinstance(module, types.ModuleType) and not _is_library(module)
-        ]
+        reached = [*used.values(), *enclosed, *_imported_in(value)]
+        attributes = _attributes_of(reached, names)
         defaults = value.__defaults__, value.__kwdefaults__
         return value.__code__, defaults, enclosed, used, attributes
 
@@ -134,8 +132,34 @@ def _is_library(module: types.ModuleType | None) -> bool:
     return installed or package in sys.stdlib_module_names or package == "skmeta"
 
 
-def _names_in(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _attributes_of(values: list[Any], names: list[str]) -> list[Any]:
+    """Return what the names may reach through users' modules, as in ``pkg.mod.f``."""
+    modules: list[types.ModuleType] = []
+    values = list(values)
+    n_given = len(values)
+    for value in values:  # It grows on the way.
+        is_new = isinstance(value, types.ModuleType) and value not in modules
+        if is_new and not _is_library(value):
+            modules.append(value)
+            values += [vars(value).get(name) for name in names]
+    return values[n_given:]
+
+
+def _imported_in(function: Any) -> Iterator[types.ModuleType]:
+    """Yield the modules that a function imports when it runs."""
+    for code in _codes_in(function.__code__):
+        steps = [s for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG"]
+        for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                with contextlib.suppress(ImportError):  # The function may cope.
+                    scope = function.__globals__
+                    yield __import__(
+                        step.argval, scope, {}, members.argval, level.argval
+                    )
+
+
+def _codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)
+            yield from _codes_in(constant)

@@ -20,6 +20,7 @@ _N_LOOKS = 5  # Each look is a chance to drop a winner, so many folds get no mor
 _LEAST_LEADERS, _MOST_LEADERS = 4, 10
 _DOUBT = 1.0  # In deviations of what the remaining folds may change.
 _REFIT_MARGIN = 1.5
+_CLEAR_FALL = 3  # A deviation among a few folds may be half or twice the true one.
 
 
 @dataclass
@@ -30,22 +31,23 @@ class FoldTask:
     ----------
     run : callable
         Maps a candidate and a fold's number to a `FoldResult`.
-    metric : str
-        The score to search by.
+    metric : str or None
+        The score to search by; by default, the first.
     """
 
     run: Callable[[Any, int], FoldResult]
-    metric: str
+    metric: str | None = None
 
     def __call__(self, candidate: Any, fold: int, _model: Any) -> Outcome:
         """Return the negated score, with the whole result as the model."""
         result = self.run(candidate, fold)._replace(estimator=None)
-        if self.metric not in result.test_scores:
+        metric = self.metric or next(iter(result.test_scores))
+        if metric not in result.test_scores:
             raise ValueError(
                 f"Of the scores {list(result.test_scores)}, name the one to search by "
                 f"as refit. Got {self.metric!r}."
             )
-        return Outcome(-result.test_scores[self.metric], result)
+        return Outcome(-result.test_scores[metric], result)
 
 
 @dataclass(eq=False)
@@ -104,8 +106,8 @@ class FoldRace:
     size_of : callable
         Maps a candidate to its size. Its rivals are those that are no larger.
     size_penalty : float or callable
-        What each unit of size adds to the loss. A callable derives it from the first
-        trials to finish.
+        What each unit of size adds to the loss. A callable derives it from the trials
+        that have finished.
 
     Attributes
     ----------
@@ -148,6 +150,8 @@ class FoldRace:
             return self._finished
         sound = [trial for trial in self.all if trial.losses and not trial.error]
         furthest = max((len(trial.losses) for trial in sound), default=0)
+        if any(trial.error and len(trial.losses) >= furthest for trial in self.all):
+            return []  # They have not reached the fold on which others failed.
         leading = (trial for trial in sound if len(trial.losses) == furthest)
         return sorted(leading, key=self._penalised)
 
@@ -160,13 +164,19 @@ class FoldRace:
             self._run_whole(trials, range(self._n_folds))
         elif len(self._finished) < _LEAST_LEADERS:
             self._find_leaders(trials)
-        if self._find_penalty and self.best:
-            self.size_penalty, self._find_penalty = self._find_penalty(self.best), None
-            self._finished.sort(key=self._penalised)
+        self._update_penalty()
         if self._racing and len(self._finished) > 1:
             self._race(trials, n_earlier)
         self.all[n_earlier:] = [t for t in trials if t.losses or t.error]
         return self._values(trials)
+
+    def _update_penalty(self) -> None:
+        """Follow only a clear fall, as the optimiser keeps the values it was told."""
+        if self._find_penalty and self.best:
+            found = self._find_penalty(self.best)
+            if not self.size_penalty or found < self.size_penalty / _CLEAR_FALL:
+                self.size_penalty = found
+                self._finished.sort(key=self._penalised)
 
     def _find_leaders(self, trials: list[FoldTrial]) -> None:
         """Finish the trials that do best on the first folds."""
@@ -174,22 +184,22 @@ class FoldRace:
         self._run_whole(trials, range(self._stride), time_share=0.5)
         begun = (t for t in trials if len(t.losses) == self._stride and not t.error)
         count = max(_LEAST_LEADERS, min(len(trials) // 4, _MOST_LEADERS))
-        chosen = sorted(begun, key=self._penalised)[:count]
-        self._run_whole(chosen, range(self._stride, self._n_folds))
+        waiting, goal = sorted(begun, key=self._penalised), len(self._finished) + count
+        while waiting and (count := goal - len(self._finished)) > 0:  # Some may fail.
+            chosen, waiting = waiting[:count], waiting[count:]
+            self._run_whole(chosen, range(self._stride, self._n_folds))
 
     def _run_whole(
         self, trials: list[FoldTrial], folds: range, time_share: float = 1.0
     ) -> None:
         latest = time.time() + time_share * (self._latest - time.time())
-        # However short the time, one candidate must have a score.
-        first = None if self.best else trials[0] if trials else None
-        self._run(
-            [
-                (t, _Leg(t.candidate, [f], [np.inf], np.inf if t is first else latest))
-                for t in trials
-                for f in folds
-            ]
-        )
+        legs = [
+            (t, _Leg(t.candidate, [f], [np.inf], latest)) for t in trials for f in folds
+        ]
+        if not any(trial.losses for trial in self.all):
+            # However short the time, one candidate must have a score.
+            legs[0] = trials[0], legs[0][1]._replace(latest=np.inf)
+        self._run(legs)
 
     def _race(self, trials: list[FoldTrial], n_earlier: int) -> None:
         n_folds, table = self._n_folds, self._leaders_losses()
@@ -238,7 +248,7 @@ class FoldRace:
         if self._finished:
             usual = self._leaders_losses().mean(axis=0)
         for index, trial in enumerate(trials):
-            if trial.losses and not trial.error:
+            if best and trial.losses and not trial.error:
                 values[index] = self._penalised(trial)
                 if len(trial.losses) < len(best[0].losses):
                     shift = usual.mean() - usual[list(trial.losses)].mean()

@@ -1,5 +1,6 @@
 """Fitting and scoring any estimator on fixed folds."""
 
+import zlib
 from dataclasses import dataclass, field
 from numbers import Integral
 from time import perf_counter
@@ -60,13 +61,18 @@ def _are_classes(y: Any) -> bool:
 
 
 def seeded(estimator: Any, seed: int) -> Any:
-    """Set, in place, every ``random_state`` of an estimator that is None."""
-    unset = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return estimator.set_params(**dict.fromkeys(unset, seed))
+    """Seed, in place, each part of an estimator that has no seed of its own.
+
+    Each gets another, or the members of an ensemble would be copies.
+    """
+    changes: dict[str, Any] = {}
+    for name, value in estimator.get_params().items():
+        own = seed if name == "random_state" else zlib.crc32(name.encode(), seed)
+        if name.rpartition("__")[2] == "random_state" and value is None:
+            changes[name] = own
+        elif hasattr(value, "get_n_splits") and getattr(value, "shuffle", True):
+            changes[name] = seeded_splitter(value, own)
+    return estimator.set_params(**changes)
 
 
 class FoldResult(NamedTuple):

@@ -87,12 +87,23 @@ class BaseWrapper(
     def _scorer(self) -> Any:
         return check_scoring(self.estimator, self.scoring)
 
+    def _check_target(self, y: Any) -> None:
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is "
+                "None."
+            )
+
     def _route(self, groups: Any, params: dict[str, Any]) -> tuple[Any, Any]:
         """Return the arguments of the estimator's ``fit``, and those of the scorer."""
         grouped = {} if groups is None else {"groups": groups}
         if get_config()["enable_metadata_routing"]:
             routed = process_routing(self, "fit", **params, **grouped)
             return dict(routed.estimator.fit), dict(routed.scorer.score)
+        try:  # A misspelt argument is no failed fit.
+            inspect.signature(self.estimator.fit).bind_partial(**params)
+        except TypeError as error:
+            raise TypeError(f"The fit of {self.estimator!r} {error}.") from None
         weights, scorer = params.get("sample_weight"), self._scorer()
         weighs = weights is not None and accepts_sample_weight(scorer)
         passed_on = params | group_params(self.estimator, groups)
@@ -149,7 +160,8 @@ class BaseWrapper(
                 n_workers=_NO_LIMIT,  # The race keeps the time, fold by fold.
                 memo=memo,
             )
-        report_failed_trials(race.all, FitFailedWarning)
+        counted = race.all if race.best else [t for t in race.all if t.error]
+        report_failed_trials(counted, FitFailedWarning)
         record = session.record(run)
         record["n_evals_"] = len(race.all)
         counts = record["history_"]["n_evals"]

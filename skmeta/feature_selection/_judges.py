@@ -8,6 +8,7 @@ import numpy as np
 from sklearn import clone
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import scale
+from sklearn.utils import check_array
 
 from skmeta._search import FoldResult, Folds
 from skmeta._utils.sklearn_api import take_rows
@@ -49,7 +50,13 @@ class Clustered:
 
     def __init__(self, estimator: Any, X: Any, seed: int) -> None:
         self.estimator, self.seed = estimator, seed
-        self.X = scale(X.toarray() if hasattr(X, "toarray") else X)
+        values = check_array(X.toarray() if hasattr(X, "toarray") else X, dtype=float)
+        # Evenly spaced levels, such as a coin's, are no clusters: spread them out.
+        steps = [np.diff(np.unique(column)) for column in values.T]
+        widths = [np.median(own) if len(own) else 0 for own in steps]
+        self.X = scale(
+            values + widths * np.random.default_rng([seed, 1]).random(values.shape)
+        )
 
     def __call__(self, subset: Subset, _fold: int) -> FoldResult:
         """Cluster all rows, and as many from a cube, in the subset's dimensions."""

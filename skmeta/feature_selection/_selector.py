@@ -27,6 +27,7 @@ from skmeta._utils.sklearn_api import (
     Interval,
     StrOptions,
     check_parameters,
+    take_rows,
     with_callbacks,
 )
 from skmeta.feature_selection._judges import (
@@ -39,6 +40,7 @@ from skmeta.optimize import Optimizer
 from skmeta.optimize._constraints import NON_NEGATIVE, at_least
 
 _LEAST_EVALS, _EVALS_PER_FEATURE, _MOST_EVALS = 100, 4, 3000
+_N_LEADERS = 4
 _PENALTY_IN_ERRORS, _LEAST_PENALTY = 0.2, 1e-3
 
 
@@ -52,12 +54,12 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
     estimator : estimator
         A classifier or regressor, which is cross-validated. A novelty detector such as
         ``OneClassSVM`` trains on the rows with ``y == 1``, and is scored on those and
-        the rows with ``y == -1``. A clusterer needs no ``y``.
+        the rows with ``y == -1``. A clusterer needs no ``y``, and nothing is held out.
     max_features : int or float, default=None
         The most features to keep, or their share.
     size_penalty : float or "auto", default="auto"
         What a feature must add to the score. "auto" is a fifth of the standard error
-        of a cross-validated score, as the first subsets show it, and at least 0.1% of
+        of a cross-validated score, as the best subsets show it, and at least 0.1% of
         the score.
     n_subsets : int, default=5
         The number of ``best_subsets_``.
@@ -208,7 +210,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         check_parameters(self)
         session, seed = Session(self, X, y, None), draw_seed(self.random_state)
         judge, n_folds = self._judge(X, y, groups, params, seed)
-        train = self._remembering(FoldTask(judge, "score"))
+        train = self._remembering(FoldTask(judge))
         space = Subsets(self.n_features_in_, self._most_features())
         usual = min(
             _LEAST_EVALS + _EVALS_PER_FEATURE * self.n_features_in_, _MOST_EVALS
@@ -257,26 +259,48 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         )
         return self
 
+    def transform(self, X: Any) -> Any:
+        """Keep the selected features.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The data.
+
+        Returns
+        -------
+        ndarray, sparse matrix or data frame
+            The selected columns. A data frame that is not all numbers stays one.
+        """
+        types = getattr(X, "dtypes", [])
+        if all(getattr(dtype, "kind", "f") in "biuf" for dtype in types):
+            return super().transform(X)
+        check_is_fitted(self)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return take_rows(X, self.support_, axis=1)
+
     def _judge(
         self, X: Any, y: Any, groups: Any, params: dict[str, Any], seed: int
     ) -> tuple[Any, int]:
         """Check the data; return what scores a subset, and on how many folds."""
+        is_frame = hasattr(X, "columns")  # Its columns may be of any type.
         checked = validate_data(
             self,
             X,
+            skip_check_array=is_frame,
             accept_sparse="csr",
-            dtype=None if self._has_steps or hasattr(X, "columns") else "numeric",
+            dtype=None if self._has_steps else "numeric",
             ensure_all_finite=not self.__sklearn_tags__().input_tags.allow_nan,
         )
         estimator = seeded(clone(self.estimator), seed)
         if is_clusterer(estimator) and self.scoring is None:
+            if params:
+                raise TypeError(
+                    f"A clusterer's fit gets no arguments. Got {list(params)}."
+                )
             return Clustered(estimator, checked, seed), 1
-        if y is None and self.__sklearn_tags__().target_tags.required:
-            raise ValueError(
-                f"{type(self).__name__} requires y to be passed, but the target y is "
-                "None. Only a clusterer needs none."
-            )
-        X, y, groups = indexable(X if hasattr(X, "columns") else checked, y, groups)
+        self._check_target(y)
+        X, y, groups = indexable(checked, y, groups)
         detects = is_outlier_detector(self.estimator)
         stratify = detects or is_classifier(self.estimator)
         splits = make_splits(
@@ -311,7 +335,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
 
 def _usual_penalty(trials: list[FoldTrial]) -> float:
     """Return a share of the standard error of the better trials' mean scores."""
-    leaders = sorted(trials, key=lambda trial: trial.loss)[: max(4, len(trials) // 4)]
+    leaders = sorted(trials, key=lambda trial: trial.loss)[:_N_LEADERS]
     scores = np.array([list(trial.losses.values()) for trial in leaders])
     n_folds = scores.shape[1]
     error = np.sqrt(scores.var(axis=1).mean() / max(1, n_folds - 1))

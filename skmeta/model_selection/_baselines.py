@@ -7,7 +7,6 @@ from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import (
     TransformedTargetRegressor,
-    make_column_selector,
     make_column_transformer,
 )
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -47,19 +46,24 @@ def _preparation(X: Any) -> Any:
     scaler = StandardScaler(with_mean=not sparse.issparse(X))
     numbers = make_pipeline(SimpleImputer(keep_empty_features=True), scaler)
     if hasattr(X, "select_dtypes"):
-        numeric = ["number", "bool"]
         encoder = OneHotEncoder(
             handle_unknown="ignore", max_categories=50, sparse_output=False
         )
+        # By position, since a label that is a number would be read as one.
+        numeric = np.array([dtype.kind in "biuf" for dtype in X.dtypes])
         return make_column_transformer(
-            (numbers, make_column_selector(dtype_include=numeric)),
-            (encoder, make_column_selector(dtype_exclude=numeric)),
+            (numbers, numeric),
+            (make_pipeline(FunctionTransformer(_as_text), encoder), ~numeric),
         )
-    if sparse.issparse(X) or np.ndim(X[0]) < 2:
+    if sparse.issparse(X) or np.ndim(next(iter(X))) < 2:
         return numbers
     typical = np.median([np.shape(image)[:2] for image in X], axis=0)
     size = np.minimum(typical, _LARGEST_SIDE).astype(int).tolist()
     return make_pipeline(FunctionTransformer(_as_rows, kw_args={"size": size}), numbers)
+
+
+def _as_text(frame: Any) -> np.ndarray:
+    return frame.to_numpy(dtype=object, na_value="").astype(str)
 
 
 def _as_rows(images: Any, size: list[int]) -> np.ndarray:

@@ -76,7 +76,8 @@ class MetaheuristicSearchCV(BaseWrapper):
     max_time : float, default=None
         The most seconds for ``fit``, the refit included. No fit is cut short.
     racing : bool or "auto", default="auto"
-        Drop hopeless candidates early. "auto" does, unless the space is tried whole.
+        Drop hopeless candidates early. "auto" does, unless the space is tried whole or
+        ``refit`` is a callable.
     scoring : str, callable, list or dict, default=None
         One or several scorers. By default, the estimator's ``score``.
     refit : bool, str or callable, default=True
@@ -119,6 +120,8 @@ class MetaheuristicSearchCV(BaseWrapper):
         dropped candidate has NaN as its mean, and ranks below all that finished.
     scorer_ : callable
         The scorer, which returns a dict if there are several.
+    multimetric_ : bool
+        Whether there are several scores.
     n_splits_ : int
         The number of folds.
     refit_time_ : float
@@ -231,6 +234,7 @@ class MetaheuristicSearchCV(BaseWrapper):
         estimator = seeded(clone(self.estimator), seed)
         for example in space.examples():  # A misspelt name is no failed fit.
             _configured(estimator, example, seed)
+        self._check_target(y)
         X, y, groups = indexable(X, y, groups)
         stratify, scorer = is_classifier(self.estimator), self._scorer()
         splits = make_splits(
@@ -248,8 +252,14 @@ class MetaheuristicSearchCV(BaseWrapper):
             index = race.all.index(race.best[0])
             if callable(self.refit):
                 index = self.refit(results)
+                if not any(race.all[index] is trial for trial in race.best):
+                    raise ValueError(
+                        f"refit picked candidate {index}, which did not finish. Such "
+                        "candidates have NaN as their mean, so use numpy.nanargmax."
+                    )
             return {
                 "cv_results_": results,
+                "multimetric_": "mean_test_score" not in results,
                 "best_index_": index,
                 "best_params_": race.all[index].candidate,
                 "best_score_": -race.all[index].loss,
@@ -262,7 +272,7 @@ class MetaheuristicSearchCV(BaseWrapper):
                 len(splits),
                 workers,
                 session.deadline(1.0),
-                racing=self._races(whole),
+                racing=self._races(whole or callable(self.refit)),
                 refits=bool(self.refit),
                 raise_errors=self.error_score == "raise",
             ),
@@ -307,7 +317,11 @@ class MetaheuristicSearchCV(BaseWrapper):
         if get_config()["enable_metadata_routing"]:
             params = process_routing(self, "score", **params).scorer.score
         score = self.scorer_(self.best_estimator_, X, y, **params)
-        return score[self._metric()] if isinstance(score, dict) else score
+        return (
+            score[self._metric() or next(iter(score))]
+            if isinstance(score, dict)
+            else score
+        )
 
     predict = _delegate("predict")
     predict_proba = _delegate("predict_proba")
@@ -332,15 +346,16 @@ class MetaheuristicSearchCV(BaseWrapper):
         """The features' names."""
         return self.best_estimator_.feature_names_in_
 
-    def _metric(self) -> str:
+    def _metric(self) -> str | None:
+        """Return the name of the score to search by, or None for the first."""
         several = isinstance(self.scoring, list | tuple | dict)
         if not isinstance(self.refit, str):
-            return next(iter(self.scoring), "") if several else "score"
+            return None
         if several and self.refit not in self.scoring:
             raise ValueError(
                 f"refit must name one of {list(self.scoring)}. Got {self.refit!r}."
             )
-        return self.refit if several or callable(self.scoring) else "score"
+        return self.refit if several or callable(self.scoring) else None
 
 
 @dataclass

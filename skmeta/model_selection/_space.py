@@ -91,9 +91,10 @@ def _read(name: str, entry: Any, seed: int) -> tuple[Dimension, Callable[[Any], 
         return entry, float if isinstance(entry, Real) else int
     if hasattr(entry, "ppf"):
         low, high = entry.support()
-        quantiles = _TAIL * np.isinf(low), 1 - _TAIL * np.isinf(high)
+        # A draw never hits a limit, which may be no valid value.
+        tails = np.where(np.isinf([low, high]), _TAIL, 1e-9).tolist()
         if not hasattr(entry, "pmf"):
-            return Real(*quantiles), lambda share: float(entry.ppf(share))
+            return Real(tails[0], 1 - tails[1]), lambda share: float(entry.ppf(share))
         if getattr(getattr(entry, "dist", None), "name", "") == "randint":
             return Integer(int(low), int(high)), int
         entry = np.unique(entry.ppf(np.linspace(_TAIL, 1 - _TAIL, 4096)))

@@ -1,5 +1,7 @@
 import functools
+import sys
 import types
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -68,3 +70,23 @@ def test_only_complete_outcomes_of_the_same_search_are_reused(tmp_path):
 def test_memory_needs_a_seed(tmp_path):
     with pytest.raises(ValueError, match="integer random_state"):
         TrialCache(tmp_path, None)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import pkg.metrics\ndef scorer(): return pkg.metrics.f()",
+        "def scorer():\n    from pkg.metrics import f\n    return f()",
+        "def scorer():\n    from pkg import metrics\n    return metrics.f()",
+    ],
+)
+def test_code_reached_through_a_package_counts(source, tmp_path, monkeypatch):
+    (tmp_path / "pkg").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    keys = []
+    for value in ("1", "22", "1"):
+        (tmp_path / "pkg" / "metrics.py").write_text(f"def f(): return {value}")
+        with mock.patch.dict(sys.modules):
+            exec(source, scope := {"__name__": "script"})
+            keys.append(fingerprint(scope["scorer"]))
+    assert keys[0] == keys[2] != keys[1]

@@ -6,7 +6,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.cluster import KMeans
-from sklearn.linear_model import LinearRegression
+from sklearn.datasets import make_blobs, make_regression
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import OneClassSVM
@@ -130,3 +132,34 @@ def test_limits():
     model = selector(max_time=0.05).fit(X, TARGET)
     assert model.stop_reason_ == "max_time"
     assert model.transform(X).shape == (300, model.support_.sum())
+
+
+def test_the_penalty_follows_the_noise_of_the_best_subsets():
+    X, y, weights = make_regression(
+        200, 30, n_informative=15, noise=1, coef=True, random_state=0
+    )
+    selector = MetaheuristicFeatureSelector(
+        Ridge(), scoring="neg_mean_squared_error", random_state=0
+    )
+    assert selector.fit(X, y).support_[weights > 5].all()
+
+
+def test_a_coin_is_no_cluster():
+    blobs, _ = make_blobs(200, 3, centers=3, cluster_std=1.5, random_state=1)
+    X = np.c_[blobs, np.random.default_rng(0).integers(2, size=200)]
+    selector = MetaheuristicFeatureSelector(KMeans(3), random_state=0)
+    assert not selector.fit(X).support_[3]
+
+
+def test_a_frame_of_mixed_types_keeps_them():
+    rng = np.random.default_rng(0)
+    kinds = pd.Categorical(rng.choice(["p", "q"], 99))
+    frame = pd.DataFrame(
+        {"x": rng.random(99), "kind": kinds, "n": pd.array([1, None, 2] * 33)}
+    )
+    selector = MetaheuristicFeatureSelector(
+        HistGradientBoostingClassifier(max_iter=9), cv=2
+    )
+    pd.testing.assert_frame_equal(
+        selector.fit_transform(frame, kinds == "p"), frame[["kind"]]
+    )

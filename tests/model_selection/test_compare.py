@@ -6,14 +6,15 @@ from probes import Fatal
 from scipy import sparse, stats
 from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from skmeta import compare
 
@@ -138,3 +139,25 @@ def test_groups_stay_whole_and_reach_estimators():
 def test_bad_arguments(models, options, message):
     with pytest.raises(ValueError, match=message):
         compare(models, X, y, **options)
+
+
+def test_parts_get_seeds_of_their_own():
+    trees = VotingClassifier([(name, ExtraTreeClassifier()) for name in "abc"])
+    grid = GridSearchCV(trees, {"a__max_depth": [1, 2]}, cv=KFold(2, shuffle=True))
+    first, second = (
+        compare(
+            {"g": grid}, X, y, cv=2, baselines=False, return_estimator=True
+        ).estimators["g"][0]
+        for _ in range(2)
+    )
+    assert len({tree.random_state for tree in first.best_estimator_.estimators_}) == 3
+    assert first.cv.random_state == second.cv.random_state is not None
+
+
+def test_baselines_read_numbered_columns_and_missing_text():
+    words = pd.array(np.array(["a", None, "c"])[y], dtype="string")
+    frame = pd.DataFrame(
+        {7: np.arange(len(y)) % 2, 3: words}, index=range(1, len(y) + 1)
+    )
+    result = compare({"Guess": DummyClassifier()}, frame, y)
+    assert result.scores["SVM"].min() == 1

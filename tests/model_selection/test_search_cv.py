@@ -10,7 +10,8 @@ from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -196,3 +197,42 @@ def test_no_time_still_gives_a_model():
     fitted = search(max_time=1e-6).fit(X)
     assert (fitted.n_evals_, fitted.stop_reason_) == (1, "max_time")
     assert fitted.best_estimator_.a == fitted.cv_results_["params"][0]["a"]
+
+
+@pytest.mark.parametrize("limits", [{"max_evals": 40}, {"max_time": 0.4}])
+def test_a_fold_that_always_fails_gives_no_winner(limits):
+    codes = np.random.default_rng(0).integers(3, size=(200, 3))
+    codes[150, 1] = 9
+    model = make_pipeline(OneHotEncoder(), SVC())
+    search = MetaheuristicSearchCV(model, {"svc__C": Real(0.1, 9)}, **limits)
+    with pytest.raises(ValueError, match="unknown categories"):
+        search.fit(codes, codes[:, 0] > 0)
+
+
+def test_a_callable_refit_never_gets_a_dropped_candidate():
+    search = MetaheuristicSearchCV(
+        SVC(),
+        {"gamma": Real(1e-6, 100, log=True)},
+        refit=lambda results: np.argmax(results["mean_test_score"]),
+        max_evals=40,
+        random_state=0,
+    )
+    assert search.fit(X, y).cv_results_["rank_test_score"][search.best_index_] == 1
+    with pytest.raises(ValueError, match="nanargmax"):
+        search.set_params(racing=True).fit(X, y)
+
+
+def test_the_limits_of_a_distribution_are_never_tried():
+    search = MetaheuristicSearchCV(
+        SVC(), {"C": stats.expon()}, scoring=lambda model, X, y: {"small": -model.C}
+    ).set_params(max_evals=80, cv=2, error_score="raise", random_state=0)
+    assert 0 < search.fit(X, y).best_params_["C"] < 1e-6
+    assert search.multimetric_
+
+
+def test_mistaken_arguments_fail_before_the_search():
+    search = MetaheuristicSearchCV(SVC(), {"C": Real(1, 2)}, max_evals=10**6)
+    with pytest.raises(TypeError, match="sample_wieght"):
+        search.fit(X, y, sample_wieght=y)
+    with pytest.raises(ValueError, match="requires y"):
+        search.fit(X)

@@ -20,7 +20,7 @@ _N_LOOKS = 5  # Each look is a chance to drop a winner, so many folds get no mor
 _LEAST_LEADERS, _MOST_LEADERS = 4, 10
 _DOUBT = 1.0  # In deviations of what the remaining folds may change.
 _REFIT_MARGIN = 1.5
-_CLEAR_FALL = 3  # A deviation among a few folds may be half or twice the true one.
+_MOST_EXCESS = 3  # An estimate from a few folds may be that far off.
 
 
 @dataclass
@@ -171,11 +171,12 @@ class FoldRace:
         return self._values(trials)
 
     def _update_penalty(self) -> None:
-        """Follow only a clear fall, as the optimiser keeps the values it was told."""
+        """Keep the first penalty, unless better trials show that it is far too high."""
         if self._find_penalty and self.best:
             found = self._find_penalty(self.best)
-            if not self.size_penalty or found < self.size_penalty / _CLEAR_FALL:
-                self.size_penalty = found
+            penalty = min(self.size_penalty or found, _MOST_EXCESS * found)
+            if penalty != self.size_penalty:
+                self.size_penalty = penalty
                 self._finished.sort(key=self._penalised)
 
     def _find_leaders(self, trials: list[FoldTrial]) -> None:

@@ -59,8 +59,8 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         The most features to keep, or their share.
     size_penalty : float or "auto", default="auto"
         What a feature must add to the score. "auto" is a fifth of the standard error
-        of a cross-validated score, as the best subsets show it, and at least 0.1% of
-        the score.
+        of a cross-validated score, as the first subsets show it, and at least 0.1% of
+        the score. It falls if better subsets prove far less noisy.
     n_subsets : int, default=5
         The number of ``best_subsets_``.
     optimizer : str or Optimizer, default="auto"
@@ -114,7 +114,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         Why the search ended, as for `skmeta.optimize.minimize`.
     n_features_in_ : int
         The number of features seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if ``X`` had any.
 
     Examples

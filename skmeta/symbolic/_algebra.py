@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from skmeta._utils.arrays import Floats
 from skmeta._utils.tables import Scaling
-from skmeta.symbolic._functions import OwnFunctions
+from skmeta.symbolic._functions import OwnFunctions, own_names
 from skmeta.symbolic._genes import END, FUNCTIONS, INPUT
 from skmeta.symbolic._trees import Node, read_terms
 
@@ -75,7 +75,10 @@ def _sum(parts: list[Expression]) -> Expression:
 
 
 def _product(factor: float, core: Expression) -> Expression:
-    return 0.0 if factor == 0 else core if factor == 1 else ("mul", factor, core)
+    if factor == 0:
+        return 0.0
+    # NumPy's Booleans cannot be added or negated until a factor makes them numbers.
+    return core if factor == 1 and core[0] not in CONDITIONS else ("mul", factor, core)
 
 
 def _fold(node: Node, scaling: Scaling, own: OwnFunctions) -> _Affine:
@@ -87,8 +90,7 @@ def _fold(node: Node, scaling: Scaling, own: OwnFunctions) -> _Affine:
         column, mean, factor = (part[code - INPUT].item() for part in scaling)
         result = _Affine(("feature", column), factor, -mean * factor)
     elif code in own:
-        name = getattr(own[code], "__name__", "")
-        name = name if name.isidentifier() else f"f{list(own).index(code)}"
+        name = own_names(own)[code]
         result = _Affine(("call", name, *(a.whole for a in arguments)))
     elif len(arguments) == 1:
         result = _unary(_NAMES[code], *arguments)

@@ -2,7 +2,6 @@
 
 import bisect
 import copy
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from numbers import Integral
@@ -37,6 +36,7 @@ from skmeta.symbolic._functions import (
     NUMERIC,
     OwnFunctions,
     entry_points,
+    own_names,
     read_functions,
 )
 from skmeta.symbolic._genes import ADD, FUNCTIONS, MUL
@@ -156,20 +156,7 @@ class BaseProgram(ProgramSettings, ABC):
                 n_workers=threads.size,
             )
 
-            # Both stay, since better constants may yet do worse on a metric.
-            found = np.array([fit.program for fit in objective.front])
-            tuned = found.copy()
-            for _ in range(_FINAL_ROUNDS):
-                if session.elapsed_share < 1:
-                    fitter.tuned(tuned)
-            programs, scaling = without_unused(
-                np.r_[found, tuned], data.dataset.scaling
-            )
-            self._scaling = tuple(scaling)
-            fitter = fitter_on(data.with_scaling(scaling).sample(len(data.rows)))
-            final = Objective(fitter, self._restatement(fitter, given), penalty)
-            # Rows that the search did not see may need protection.
-            final(programs, strict=False)
+            final, scaling = self._finish(session, objective, data, fitter_on, given)
         session.finish(self._attributes(final, scaling) | session.record(run))
         return self
 
@@ -200,7 +187,7 @@ class BaseProgram(ProgramSettings, ABC):
         ----------
         digits : int, default=4
             The significant digits of each number. There are more if a feature lies far
-            from zero for its spread.
+            from zero for its spread. To compute with the text, ask for 17.
 
         Returns
         -------
@@ -225,6 +212,36 @@ class BaseProgram(ProgramSettings, ABC):
         parts = self._expressions(self._front[self._chosen], Scaling(*self._scaling))
         outputs = [as_sympy(part, feature_names(self)) for part in parts]
         return outputs if len(outputs) > 1 else outputs[0]
+
+    def _finish(
+        self,
+        session: Session,
+        search: Objective,
+        data: Examples,
+        fitter_on: Callable[[Rows], Fitter],
+        given: Any,
+    ) -> tuple[Objective, Scaling]:
+        """Tune the front's constants, and fit it on as many rows as time allows."""
+        share_per_row = session.elapsed_share / session.n_evals / _ROWS_FOR_SEARCH
+        found = np.array([fit.program for fit in search.front])
+        tuned = found.copy()
+        for _ in range(_FINAL_ROUNDS):
+            if session.elapsed_share < 1:
+                search.fitter.tuned(tuned)
+        # Both stay, since better constants may yet do worse on a metric.
+        changed = tuned[(tuned != found).any(axis=1)]
+        programs, scaling = without_unused(np.r_[found, changed], data.dataset.scaling)
+        self._scaling = tuple(scaling)
+
+        # Rows that do not fit in the cache take about twice as long.
+        cost = 2 * share_per_row * len(programs) * len(data.rows)
+        affordable = len(data.rows) * (1 - session.elapsed_share) / max(cost, 1e-9)
+        fitter = fitter_on(
+            data.with_scaling(scaling).sample(int(max(affordable, _ROWS_FOR_SEARCH)))
+        )
+        final = Objective(fitter, self._restatement(fitter, given), search.size_penalty)
+        final(programs, strict=False)  # Rows new to them may need protection.
+        return final, scaling
 
     def _read(self, X: Any, y: Any, sample_weight: Any) -> tuple[Examples, Any, Any]:
         """Return the distinct rows, the functions to use, and the arguments."""
@@ -273,10 +290,13 @@ class BaseProgram(ProgramSettings, ABC):
         return expressions(program, coefs, scaling, self._own_functions, rounding)
 
     def _text(self, model: tuple[Any, ...], scaling: Scaling, digits: int) -> str:
-        own = (
-            re.escape(getattr(f, "__name__", "")) for f in self._own_functions.values()
-        )
-        reserved = [*FUNCTIONS, *own, "logistic", "y", "P"]
+        reserved = [
+            *FUNCTIONS,
+            *own_names(self._own_functions).values(),
+            "logistic",
+            "y",
+            "P",
+        ]
         names = quoted(feature_names(self), reserved)
         digits += without_unused(model[0], scaling)[1].n_digits_lost
         outputs = self._expressions(model, scaling)

@@ -36,7 +36,7 @@ class GeneticProgrammingClassifier(ClassifierMixin, MostProbableMixin, BaseProgr
         their numbers. ``size_penalty`` is then in its units.
     class_weight : dict or "balanced", default=None
         A weight for each class, which multiplies ``sample_weight`` in the loss. It does
-        not change ``scoring``.
+        not change ``scoring``, except that a weight of zero leaves a class out.
 
     Attributes
     ----------

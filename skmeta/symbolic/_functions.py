@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError
 
+from skmeta._search import fingerprint
 from skmeta._utils.arrays import Integers
 from skmeta.symbolic._genes import CODES_PER_ARITY, FUNCTIONS, INPUT, USER
 
@@ -41,10 +43,22 @@ def read_functions(functions: Sequence[Any]) -> tuple[Integers, OwnFunctions]:
     return np.array(codes), own
 
 
+def own_names(own: OwnFunctions) -> dict[int, str]:
+    """Return each function's name or, if that is unusable or taken, a numbered one."""
+    names: dict[int, str] = {}
+    for number, (code, function) in enumerate(own.items()):
+        name = getattr(function, "__name__", "")
+        taken = name in (*FUNCTIONS, *names.values()) or re.fullmatch(
+            r"f\d+|x\d*", name
+        )
+        names[code] = name if name.isidentifier() and not taken else f"f{number}"
+    return names
+
+
 def entry_points(own: OwnFunctions) -> tuple[Integers, list[Any]]:
     """Return the address to call for each code, and what must outlive the calls."""
     addresses = np.zeros(INPUT, dtype=np.intp)
-    compiled = [_compile(function) for function in own.values()]
+    compiled = [_compile(function, fingerprint(function)) for function in own.values()]
     addresses[list(own)] = [loop.address for loop in compiled]
     return addresses, compiled
 
@@ -66,8 +80,11 @@ def _arity(function: Any) -> int:
 
 
 @functools.lru_cache(maxsize=64)
-def _compile(function: Any) -> Any:
-    """Return a C function that applies a function of numbers to arrays of them."""
+def _compile(function: Any, _fingerprint: str) -> Any:
+    """Return a C function that applies a function of numbers to arrays of them.
+
+    Numba freezes globals, so the fingerprint renews the cache when one changes.
+    """
     arity, scalar = _arity(function), function
     if inspect.isfunction(function):
         scalar = numba.njit(function, error_model="numpy")

@@ -115,12 +115,12 @@ class Objective:
         restate: Callable[[Floats, Floats, Floats], Floats],
         size_penalty: float,
     ) -> None:
-        self._fitter, self._restate, self.size_penalty = fitter, restate, size_penalty
+        self.fitter, self._restate, self.size_penalty = fitter, restate, size_penalty
         self._best_by_size: dict[int, Fit] = {}
 
     def __call__(self, programs: Floats, *, strict: bool = True) -> Floats:
         """Return the value of each program."""
-        errors, risks, coefs = self._fitter(programs, strict=strict)
+        errors, risks, coefs = self.fitter(programs, strict=strict)
         errors = self._restate(programs, errors, coefs)
         losses = errors + risks
         sizes = np.empty(len(programs), dtype=np.intp)

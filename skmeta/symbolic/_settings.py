@@ -46,7 +46,7 @@ functions : sequence or "auto", default="auto"
     max_evals : int, default=100_000
         The most programs to score.
     max_time : float, default=None
-        The most seconds for ``fit``, apart from compiling on first use.
+        The most seconds for ``fit``, apart from reading the data and compiling.
     n_iter_no_change : int or None, default=50
         Stop after this many generations that together gain no more than ``tol``.
     tol : float, default=1e-4
@@ -62,8 +62,8 @@ _SHARED_ATTRIBUTES = """\
 n_nodes_ : int
         The size of the formula, counted as for ``max_nodes``.
     front_ : dict of str to list
-        The formulas that beat every smaller one on the training rows: ``n_nodes``,
-        ``score`` and ``formula``. `with_size` picks one.
+        The formulas that the search rates above every smaller one: ``n_nodes``,
+        training ``score`` and ``formula``. `with_size` picks one.
     size_penalty_ : float
         The penalty in use.
     best_score_ : float
@@ -77,7 +77,7 @@ n_nodes_ : int
         Why the search ended, as for `skmeta.optimize.minimize`.
     n_features_in_ : int
         The number of features seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if ``X`` had any."""
 
 with_shared_docs = with_docs(

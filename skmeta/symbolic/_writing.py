@@ -50,7 +50,11 @@ def as_text(expression: Expression, names: Sequence[str], digits: int) -> str:
             return first + "".join(
                 f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest
             )
-        if operation == "mul" and first in ("1", "-1"):
+        if (
+            operation == "mul"
+            and first in ("1", "-1")
+            and arguments[1][0] not in CONDITIONS
+        ):
             return first[:-1] + rest[0]
         if operation == "mul" and rest[0].startswith("1 / "):
             return first + rest[0][1:]
@@ -112,4 +116,6 @@ def as_sympy(expression: Expression, names: Sequence[str]) -> Any:
         maker = makers.get(operation) or getattr(sympy, operation)
         return maker(*map(convert, arguments))
 
-    return number(expression)
+    # Multiplied out, exp(0.4 * (year - 2000)) would have a factor that underflows.
+    with sympy.core.parameters.distribute(False):
+        return number(expression)

@@ -56,11 +56,11 @@ class LiftingWaveletTransformer(
     evolve : bool, default=True
         False keeps that wavelet as it is, for a baseline.
     keep : float, default=1/16
-        The share of each band's coefficients that the search, `compress` and `score`
-        keep.
+        The share of each channel's coefficients that the search, `compress` and
+        `score` keep.
     n_levels : int, default=3
         How often the image is halved, up to 8. Each level has a vertical and a
-        horizontal filter of its own.
+        horizontal filter of its own; those of the first five evolve.
     n_steps : {4, 6, 8}, default=6
         The lifting steps in a filter. Each has four taps.
     optimizer : str or Optimizer, default="esp"

@@ -15,6 +15,7 @@ from skmeta.optimize import Problem
 from skmeta.wavelet._lifting import constant_response, synthesis_filters, thinned
 
 _N_PATCHES = 128
+_MOST_TUNED_LEVELS = 5  # Coarser ones would need huge patches.
 _RADII = 0.2, 0.12, 0.08  # The half-width of the box in each sweep over the filters.
 _START = 0.4  # The share of that in which a search begins.
 _RIDGE = 0.3  # Some changes of the taps leave the filters as they are.
@@ -29,7 +30,9 @@ def cut_patches(images: Images, n_levels: int, rng: np.random.Generator) -> Floa
     """
     sides = np.array([image.shape[:2] for image in images])
     typical = sides[np.lexsort([sides[:, 0], sides.min(axis=1)])[len(sides) // 2]]
-    height, width = size = np.minimum(typical - typical // 8, 7 << n_levels)
+    height, width = size = np.minimum(
+        typical - typical // 8, 7 << min(n_levels, _MOST_TUNED_LEVELS)
+    )
     order = canonical_order(*band_moments(map(sample_pixels, in_blocks(images))))
     order = rng.permutation(order[(sides[order] >= size).all(axis=1)])
     n_patches = max(8, min(_N_PATCHES, _N_PATCHES * 56**2 // (height * width)))
@@ -89,7 +92,9 @@ class TapSearch:
 
     def turns(self, seed: int) -> list[Callable[[int], Turn]]:
         """Return a search for each filter, several times over."""
-        places = itertools.product(_RADII, np.ndindex(self.taps.shape[:2]))
+        places = itertools.product(
+            _RADII, np.ndindex(self.taps[:_MOST_TUNED_LEVELS].shape[:2])
+        )
         return [
             functools.partial(self._turn, place, radius, (seed, number))
             for number, (radius, place) in enumerate(places)

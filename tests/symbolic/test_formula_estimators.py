@@ -172,3 +172,37 @@ def test_nothing_to_learn():
     model = GeneticProgrammingRegressor(**QUICK)
     assert model.fit(X, np.full(len(X), 2.5)).formula() == "y = 2.5"
     assert model.fit(np.ones((4, 2)), [1, 2, 3, 6]).formula() == "y = 3"
+
+
+def test_a_function_follows_the_values_that_it_reads():
+    slope = 1.0
+
+    def squash(a):
+        return math.tanh(slope * a)
+
+    model = GeneticProgrammingRegressor([squash], max_terms=1, max_depth=1, **QUICK)
+    z = (X[:, 0] - X[:, 0].mean()) / X[:, 0].std()
+    for slope in (1.0, 5.0):
+        assert model.fit(X, np.tanh(slope * z)).score(X, np.tanh(slope * z)) > 0.99999
+
+
+def test_years_inside_exp_survive_sympy():
+    years = np.arange(1990.0, 2024)[:, None]
+    model = GeneticProgrammingRegressor(["exp", "mul"], **QUICK)
+    model.fit(years, np.exp(0.4 * (years[:, 0] - 2000)))
+    function = sympy.lambdify(sympy.Symbol("x0", real=True), model.to_sympy())
+    np.testing.assert_allclose(function(years[:, 0]), model.predict(years), atol=0.1)
+
+
+def test_text_with_comparisons_works_on_arrays():
+    y = (X[:, :2] > 4).sum(axis=1)
+    model = GeneticProgrammingRegressor(["greater"], **QUICK).fit(X, y)
+    exec(model.formula(17), scope := {f"x{k}": X[:, k] for k in range(3)})
+    np.testing.assert_allclose(scope["y"], model.predict(X), atol=1e-5)
+
+
+def test_functions_and_features_never_share_a_name():
+    frame = pd.DataFrame(X[:, :1], columns=["f0"])
+    model = GeneticProgrammingRegressor([lambda a: a**3], **QUICK)
+    assert "f0(" in model.fit(frame, X[:, 0] ** 3).formula()
+    assert "x['f0']" in model.formula()

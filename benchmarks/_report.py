@@ -10,7 +10,7 @@ from pathlib import Path
 import cpuinfo
 import joblib
 
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def seconds(function, *args):
@@ -57,12 +57,12 @@ def publish(name, text):
         f"({joblib.cpu_count()} cores{vectors}), {versions('scikit-learn', 'numpy')}"
     )
     print(f"\n## {name}\n\n{text}", flush=True)
-    page, n_found = re.subn(
+    pages = {path: path.read_text(encoding="utf-8") for path in DOCS.glob("*.md")}
+    (path,) = (path for path, page in pages.items() if f"<!-- {name} -->" in page)
+    page = re.sub(
         f"(<!-- {name} -->).*(<!-- /{name} -->)",
         lambda match: f"{match[1]}\n{text}\n{match[2]}",
-        PAGE.read_text(encoding="utf-8"),
+        pages[path],
         flags=re.DOTALL,
     )
-    if not n_found:
-        raise ValueError(f"{PAGE} has no markers for {name!r}.")
-    PAGE.write_text(page, encoding="utf-8")
+    path.write_text(page, encoding="utf-8")

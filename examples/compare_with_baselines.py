@@ -1,6 +1,8 @@
-"""Compare the classifier with a scaled SVM, logistic regression and a dummy.
+"""
+Compare with the baselines
+==========================
 
-All are cross-validated on the same five folds of data embedded in scikit-learn.
+The classifier meets a scaled SVM, logistic regression and a dummy on the same folds.
 """
 
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine

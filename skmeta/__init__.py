@@ -1,6 +1,6 @@
 """scikit-learn estimators trained by metaheuristics."""
 
-from skmeta import metrics, optimize
+from skmeta import metrics, optimize, plotting
 from skmeta.cnn import GWOTunedCNNClassifier
 from skmeta.feature_selection import MetaheuristicFeatureSelector
 from skmeta.model_selection import MetaheuristicSearchCV, compare
@@ -29,4 +29,5 @@ __all__ = [
     "compare",
     "metrics",
     "optimize",
+    "plotting",
 ]

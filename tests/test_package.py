@@ -27,11 +27,33 @@ def test_code_in_the_docs_runs(page, run_python):
     run_python("\n".join(python_blocks(page)))
 
 
+def test_the_first_example_needs_no_extra(run_python):
+    extras = ["keras", "matplotlib", "pandas", "skl2onnx", "sympy", "tensorflow"]
+    block = f"import sys; sys.modules.update(dict.fromkeys({extras}))\n"
+    example = (ROOT / "examples" / "compare_with_baselines.py").read_text("utf-8")
+    assert re.search(r"MetaheuristicMLPClassifier +0\.9", run_python(block + example))
+
+
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("examples/*.py")), ids=lambda p: p.name
+    ("missing", "extra", "code"),
+    [
+        ("matplotlib", "plot", "skmeta.plotting.ConvergenceDisplay({}).plot()"),
+        ("skl2onnx", "onnx", "import skmeta.onnx"),
+        ("sympy", "sympy", "skmeta.symbolic._writing.as_sympy(1.0, [])"),
+    ],
 )
-def test_example_prints_results(path, run_python):
-    assert re.search(r"\d\.\d", run_python(path.read_text("utf-8")))
+def test_a_missing_extra_is_named(missing, extra, code, run_python):
+    message = run_python(
+        f"import sys; sys.modules[{missing!r}] = None; import skmeta\n"
+        f"try: {code}\nexcept ImportError as error: print(error)"
+    )
+    assert f"skmeta[{extra}]" in message
+
+
+def test_the_api_page_lists_every_public_name():
+    listed = set(re.findall(r"\w+", (ROOT / "docs" / "api.rst").read_text("utf-8")))
+    for module in (skmeta, skmeta.metrics, skmeta.optimize, skmeta.plotting):
+        assert set(module.__all__) <= listed
 
 
 def test_ci_runs_the_readme_command():

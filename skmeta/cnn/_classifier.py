@@ -163,7 +163,7 @@ class GWOTunedCNNClassifier(
         Why the search ended, as for `skmeta.optimize.minimize`.
     n_features_in_ : int
         The number of values in an image, if all had one size.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The columns' names, if images came as the rows of a data frame.
 
     Examples

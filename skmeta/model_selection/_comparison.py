@@ -29,8 +29,9 @@ class Comparison:
         The name of the score.
     summary : dict of str to list
         A row per estimator, best first: ``name``; the ``mean``, ``std`` and ``best`` of
-        its scores; its mean ``fit_time`` and ``predict_time``, which includes scoring;
-        and the ``p_value`` of its difference from the first.
+        its scores; the ``margin`` of a 95% interval for the mean, corrected like the
+        tests; its mean ``fit_time`` and ``predict_time``, which includes scoring; and
+        the ``p_value`` of its difference from the first.
     scores, fit_times, predict_times : dict of str to ndarray
         For each estimator, a value for each fold of each repeat.
     tests : dict of str to list
@@ -70,10 +71,12 @@ class Comparison:
         names = sorted(results, key=lambda name: -self.scores[name].mean())
         self.tests = _paired_tests({name: self.scores[name] for name in names}, splits)
         scores = np.array([self.scores[name] for name in names])
+        _, standard_errors, freedom = _corrected_errors(scores, splits)
         self.summary: dict[str, list[Any]] = {
             "name": names,
             "mean": scores.mean(axis=1).tolist(),
             "std": [_deviation(own) for own in scores],
+            "margin": (stats.t.ppf(0.975, freedom) * standard_errors).tolist(),
             "best": scores.max(axis=1).tolist(),
             "fit_time": [float(self.fit_times[name].mean()) for name in names],
             "predict_time": [float(self.predict_times[name].mean()) for name in names],
@@ -133,24 +136,27 @@ def _deviation(values: Floats) -> float:
     return float(values.std(ddof=1)) if len(values) > 1 else np.nan
 
 
-def _paired_tests(scores: dict[str, Floats], splits: list[Any]) -> dict[str, list[Any]]:
+def _corrected_errors(series: Any, splits: list[Any]) -> tuple[Floats, Floats, int]:
+    """Return means over folds, their standard errors, and the degrees of freedom."""
     # A split that is run again with new seeds is no new evidence about the data.
     keys = [(train.tobytes(), test.tobytes()) for train, test in splits]
     distinct = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     numbers = [distinct[key] for key in keys]
     overlap = np.mean([len(test) / len(train) for train, test in splits])
-    pairs = list(combinations(scores, 2))
-    gaps = [
-        np.bincount(numbers, scores[a] - scores[b]) / np.bincount(numbers)
-        for a, b in pairs
-    ]
-    means = np.array([gap.mean() for gap in gaps])
-    errors = np.array([_deviation(gap) for gap in gaps]) * np.sqrt(
-        1 / len(distinct) + overlap
+    by_split = [np.bincount(numbers, own) / np.bincount(numbers) for own in series]
+    means, deviations = (
+        np.array(list(map(f, by_split))) for f in (np.mean, _deviation)
     )
+    return means, deviations * np.sqrt(1 / len(distinct) + overlap), len(distinct) - 1
+
+
+def _paired_tests(scores: dict[str, Floats], splits: list[Any]) -> dict[str, list[Any]]:
+    pairs = list(combinations(scores, 2))
+    gaps = [scores[a] - scores[b] for a, b in pairs]
+    means, errors, freedom = _corrected_errors(gaps, splits)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.where((means == 0) & (errors == 0), 0, means / errors)
-    raw = 2 * stats.t.sf(np.abs(t), len(distinct) - 1)
+    raw = 2 * stats.t.sf(np.abs(t), freedom)
     order, adjusted = np.argsort(raw), np.empty(len(raw))
     adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
     return {

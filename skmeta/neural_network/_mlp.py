@@ -110,11 +110,11 @@ hidden_layer_sizes_ : tuple of int
     loss_ : float
         ``-best_score_``. For the memetic optimiser, the least loss of any network on
         the held-out rows; for the others, the training loss with the penalty.
-    loss_curve_ : ndarray of shape (n_iter_,)
+    loss_curve_ : ndarray of shape (n_generations,)
         That loss, as it stood after each generation.
     best_validation_score_ : float or None
         With ``early_stopping``, the best score or negated loss on the held-out rows.
-    validation_scores_ : ndarray of shape (n_iter_,) or None
+    validation_scores_ : ndarray of shape (n_generations,) or None
         With ``early_stopping``, that score for each network of ``loss_curve_``.
     history_ : dict of str to ndarray
         A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds,
@@ -134,7 +134,7 @@ hidden_layer_sizes_ : tuple of int
         The number of output neurons.
     n_features_in_ : int
         The number of features seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they were all strings."""
 
 

@@ -118,7 +118,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         Why the search ended, as for `skmeta.optimize.minimize`.
     n_features_in_ : int
         The number of features seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they were all strings.
 
     Examples

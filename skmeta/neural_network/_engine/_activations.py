@@ -20,7 +20,7 @@ NAMES = (
 ACTIVATIONS = {name: code for code, name in enumerate(NAMES, start=1)}
 
 # Five stacked cubes would overflow, so functions that outgrow their input stop here.
-_CEILING = 1e4
+CEILING = 1e4
 
 
 @subroutine
@@ -46,11 +46,11 @@ def activate(code: int, x: Any) -> Any:
         bell = exp(-0.5 * x * x)
         return bell if code == GAUSSIAN else 1.0 - bell
     if code == SQUARE:
-        return min(_CEILING, x * x)
+        return min(CEILING, x * x)
     if code == CUBE:
-        return _within(_CEILING, x * x * x)
+        return _within(CEILING, x * x * x)
     if code == EXP:
-        return min(_CEILING, exp(x))
+        return min(CEILING, exp(x))
     if code == SIN:
         return sin(x)
     if code == ABS:
@@ -80,11 +80,11 @@ def slope(code: int, x: Any, value: Any) -> Any:
     if code == GAUSSIAN_DIP:
         return x * (1.0 - value)
     if code == SQUARE:
-        return where_equal(value, _CEILING, 0.0, 2.0 * x)
+        return where_equal(value, CEILING, 0.0, 2.0 * x)
     if code == CUBE:
-        return where_equal(max(0.0 - value, value), _CEILING, 0.0, 3.0 * x * x)
+        return where_equal(max(0.0 - value, value), CEILING, 0.0, 3.0 * x * x)
     if code == EXP:
-        return where_equal(value, _CEILING, 0.0, value)
+        return where_equal(value, CEILING, 0.0, value)
     if code == SIN:
         return sin(x + math.pi / 2)
     if code == ABS:

@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks._report import publish
 
 BENCHMARKS = [
+    "calls",
     "defaults",
     "metrics",
     "structures",

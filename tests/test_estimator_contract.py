@@ -1,4 +1,4 @@
-"""What every estimator promises. A new one joins by a line in ESTIMATORS."""
+"""What every estimator promises."""
 
 import gc
 import os
@@ -12,6 +12,18 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from estimators import (
+    ESTIMATORS,
+    X,
+    all_but,
+    answers,
+    brief,
+    fitted_answers,
+    population_key,
+    takes_images,
+    wraps,
+    y,
+)
 from joblib import Parallel, delayed, parallel_config
 from scipy import sparse
 from sklearn import config_context
@@ -31,64 +43,17 @@ from sklearn.utils.estimator_checks import (
     check_transformer_get_feature_names_out_pandas,
     parametrize_with_checks,
 )
-from twins import RowsAsImages, SegmenterOfRows, TransformerOfRows, original_class
+from twins import RowsAsImages, original_class
 
 import skmeta
 from skmeta import (
-    CobraStructuredANN,
     GeneticProgrammingClassifier,
     GeneticProgrammingRegressor,
-    GWOTunedCNNClassifier,
     LiftingWaveletTransformer,
     MetaheuristicFeatureSelector,
-    MetaheuristicMLPClassifier,
-    MetaheuristicMLPRegressor,
-    MetaheuristicSearchCV,
 )
 from skmeta.optimize import Real
 
-QUICK = {
-    "max_evals": 30,
-    "weight_max_evals": 100,
-    "final_max_evals": 300,
-    "random_state": 0,
-}
-# A row of a table stands in for an image that is one pixel high.
-ROWS_AS_IMAGES = {"image_shape": (1, -1), "image_size": (4, 16), "random_state": 0}
-TINY_CNN = {"conv1_filters": 8, "conv2_filters": 8, "shift": 0, "flips": "none"}
-TINY_CNN |= {"dense1_units": 24, "dense2_units": 24, "learning_rate": Real(0.01, 0.02)}
-FEW_FITS = {"max_evals": 6, "cv": 2, "random_state": 0}
-ESTIMATORS = [
-    GWOTunedCNNClassifier(
-        TINY_CNN, max_evals=3, epochs=1, final_epochs=20, n_models=1, **ROWS_AS_IMAGES
-    ),
-    CobraStructuredANN(**QUICK),
-    MetaheuristicMLPClassifier(max_evals=24, random_state=0),
-    MetaheuristicMLPClassifier(optimizer="auto", max_evals=3000, random_state=0),
-    MetaheuristicMLPClassifier(optimizer="de_pso", max_evals=3000, random_state=0),
-    MetaheuristicMLPClassifier.as_published(max_evals=3000, random_state=0),
-    MetaheuristicMLPRegressor(max_evals=24, random_state=0),
-    SegmenterOfRows(3, max_evals=300, smoothing=0, random_state=0),
-    TransformerOfRows(12, max_evals=600, random_state=0),
-    TransformerOfRows.as_published(max_evals=300, random_state=0),
-    MetaheuristicSearchCV(
-        GaussianNB(),
-        {"var_smoothing": Real(1e-3, 1, log=True)},
-        error_score="raise",
-        **FEW_FITS,
-    ),
-    MetaheuristicFeatureSelector(GaussianNB(), **FEW_FITS),
-    GeneticProgrammingClassifier(population_size=50, max_evals=400, random_state=0),
-    GeneticProgrammingRegressor(population_size=50, max_evals=400, random_state=0),
-    LiftingWaveletTransformer(
-        keep=0.5, n_levels=1, max_evals=30, image_shape=(1, -1), random_state=0
-    ),
-]
-
-X, y = make_classification(
-    300, 6, n_informative=4, n_classes=3, n_clusters_per_class=1, random_state=1
-)
-X = X.astype(np.float32).astype(float)
 SCORER_MODULES = {"sklearn.metrics._scorer"}
 ENDLESS = {"max_evals": 10**12, "n_iter_no_change": None}
 
@@ -101,43 +66,6 @@ def estimator(request):
 @pytest.fixture(params=[e for e in ESTIMATORS if is_classifier(e)], ids=repr)
 def classifier(request):
     return clone(request.param)
-
-
-def wraps(estimator):
-    return hasattr(estimator, "estimator")
-
-
-def all_but(is_exempt):
-    kept = [estimator for estimator in ESTIMATORS if not is_exempt(estimator)]
-    return pytest.mark.parametrize("estimator", kept, ids=repr, indirect=True)
-
-
-def population_key(estimator):
-    has_optimizer = "optimizer" in estimator.get_params()
-    return "optimizer__population_size" if has_optimizer else "population_size"
-
-
-def takes_images(estimator):
-    return "image_shape" in estimator.get_params()
-
-
-def brief(estimator):
-    """Make each evaluation cheap, for tests that need many."""
-    if isinstance(estimator, GWOTunedCNNClassifier):
-        estimator.set_params(epochs=1e-3, final_epochs=0, racing=False, cv=50)
-        estimator.set_params(image_size=4)
-    if wraps(estimator):
-        estimator.set_params(cv=[(range(40), range(40, 80))])
-    return estimator
-
-
-def answers(estimator, X):
-    names = ("predict_proba", "predict", "transform")
-    return next(getattr(estimator, n) for n in names if hasattr(estimator, n))(X)
-
-
-def fitted_answers(estimator, X=X, y=y):
-    return answers(clone(estimator).fit(X, y), X)
 
 
 def test_every_public_estimator_is_listed():

@@ -128,4 +128,7 @@ def _choose_units(
             continue
         count = min(max(1, round(share * len(members))), len(members) - 1)
         held[rng.choice(members, count, replace=False)] = True
+    # A unit with rows of several classes may have taken the last of one.
+    for label in np.setdiff1d(labels, labels[~held[units]]):
+        held[units[labels == label][0]] = False
     return held

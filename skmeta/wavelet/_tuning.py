@@ -14,7 +14,7 @@ from skmeta._utils.threads import Threads
 from skmeta.optimize import Problem
 from skmeta.wavelet._lifting import constant_response, synthesis_filters, thinned
 
-_N_PATCHES = 128
+_N_PATCHES, _VALUES_PER_PART = 128, 2**18
 _MOST_TUNED_LEVELS = 5  # Coarser ones would need huge patches.
 _RADII = 0.2, 0.12, 0.08  # The half-width of the box in each sweep over the filters.
 _START = 0.4  # The share of that in which a search begins.
@@ -88,7 +88,11 @@ class TapSearch:
         self, taps: Floats, patches: Floats, share: float, threads: Threads
     ) -> None:
         self.taps, self._share, self._threads = taps, share, threads
-        self._patches = patches.astype(np.float32)
+        # Small parts stay in the cache, and the allocator keeps their memory.
+        n_parts = -(-patches.size // _VALUES_PER_PART)
+        parts = np.array_split(patches, min(n_parts, patches.shape[2]), axis=2)
+        self._parts = [part.astype(np.float32, order="C") for part in parts]
+        self._n_values = patches.size
 
     def turns(self, seed: int) -> list[Callable[[int], Turn]]:
         """Return a search for each filter, several times over."""
@@ -114,10 +118,13 @@ class TapSearch:
             return taps
 
         def negated_psnr(point: Floats) -> float:
+            taps, total = taps_at(point), 0.0
             with np.errstate(all="ignore"):  # Wild taps overflow, and rank last.
-                errors = thinned(self._patches, taps_at(point), self._share)
-                errors -= self._patches
-                return 10 * np.log10(np.square(errors, out=errors).mean() + _FLOOR)
+                for part in self._parts:
+                    errors = thinned(part, taps, self._share)
+                    errors -= part
+                    total += np.square(errors, out=errors).sum()
+            return 10 * np.log10(total / self._n_values + _FLOOR)
 
         limits = np.full(len(directions), radius)
         problem = Problem(

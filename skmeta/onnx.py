@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.extras import needing_extra
+from skmeta._utils.names import feature_names
 from skmeta.neural_network import (
     CobraStructuredANN,
     MetaheuristicMLPClassifier,
@@ -25,6 +26,8 @@ with needing_extra("onnx", "Exporting to ONNX needs skl2onnx"):
         StringTensorType,
         guess_numpy_type,
     )
+
+_OLDEST_OPSET = 9
 
 
 class _Graph:
@@ -88,10 +91,34 @@ def _float_type(operator: Any) -> Any:
     return DoubleTensorType if is_double else FloatTensorType
 
 
+def _check_columns(model: Any, inputs: list[Any]) -> None:
+    """Refuse other columns than those of the fit, since the graph picks by position."""
+    widths = [(part.type.shape[1:] or [1])[0] for part in inputs]
+    if None not in widths and sum(widths) != model.n_features_in_:
+        raise ValueError(
+            f"The model has {model.n_features_in_} features, but the input has "
+            f"{sum(widths)}."
+        )
+    given, fitted = [part.raw_name for part in inputs], feature_names(model)
+    if (
+        given != fitted
+        and set(given) & set(fitted)
+        and hasattr(model, "feature_names_in_")
+        and len(given) > 1
+    ):
+        raise ValueError(f"The columns must be {fitted}, in that order. Got {given}.")
+
+
 def _outputs(scope: Any, operator: Any, container: Any) -> tuple[_Graph, str]:
     """Add the network, and return the name of its raw outputs."""
     model, dtype = operator.raw_operator, guess_numpy_type(_float_type(operator)())
     check_is_fitted(model)
+    if container.target_opset < _OLDEST_OPSET:
+        raise ValueError(
+            f"target_opset must be at least {_OLDEST_OPSET}. Got "
+            f"{container.target_opset}."
+        )
+    _check_columns(model, operator.inputs)
     op, network = _Graph(scope, container, dtype), Network(*model._network)
     kind = np_dtype_to_tensor_dtype(np.dtype(dtype))
     # A data frame arrives as an input for each column.

@@ -89,3 +89,14 @@ def test_regressor(n_targets):
     X, targets = X.astype(np.float32), np.c_[y, -y][:, :n_targets].squeeze()
     model = MetaheuristicMLPRegressor(**QUICK).fit(X, targets)
     np.testing.assert_allclose(exported(model, X)[0].squeeze(), model.predict(X), 1e-5)
+
+
+def test_other_columns_and_old_opsets_are_refused():
+    frame = pd.DataFrame(X).add_prefix("c")
+    model = MetaheuristicMLPClassifier(**QUICK).fit(frame, y)
+    with pytest.raises(ValueError, match="in that order"):
+        to_onnx(model, frame.iloc[:1, ::-1])
+    with pytest.raises(ValueError, match="15 features, but the input has 30"):
+        to_onnx(model, np.c_[X, X][:1])
+    with pytest.raises(ValueError, match="at least 9"):
+        to_onnx(model, X[:1], target_opset=8)

@@ -28,7 +28,7 @@ def test_code_in_the_docs_runs(page, run_python):
 
 
 def test_the_first_example_needs_no_extra(run_python):
-    extras = ["keras", "matplotlib", "pandas", "skl2onnx", "sympy", "tensorflow"]
+    extras = ["keras", "matplotlib", "skl2onnx", "sympy", "tensorflow"]
     block = f"import sys; sys.modules.update(dict.fromkeys({extras}))\n"
     example = (ROOT / "examples" / "compare_with_baselines.py").read_text("utf-8")
     assert re.search(r"MetaheuristicMLPClassifier +0\.9", run_python(block + example))

@@ -63,7 +63,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
     racing : bool, default=True
         Drop two candidates in three after a ninth of their training, and again after a
         third of it.
-    neuron_penalty : float, default=0.0001
+    size_penalty : float, default=0.0001
         What each neuron adds to a candidate's held-out log-loss.
     alpha : float, default=1.0
         The strength of the L2 penalty on the weights, as for the perceptrons.
@@ -96,7 +96,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         The activation of each neuron in each hidden layer.
     front_ : dict of str to list
         The structures that score better than every smaller one, smallest first:
-        ``n_neurons``, ``validation_score`` (negated log-loss) and ``structure``.
+        ``n_neurons``, ``score`` (negated held-out log-loss) and ``structure``.
     classes_ : ndarray of shape (n_classes,)
         The class labels.
     coefs_, intercepts_ : list of ndarray
@@ -108,7 +108,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
     n_layers_, n_outputs_ : int
         The number of layers, input and output included, and of output neurons.
     best_score_ : float
-        The winner's ``validation_score``, less its ``neuron_penalty``.
+        The winner's ``score``, less its ``size_penalty``.
     history_ : dict of str to ndarray
         A row per generation of ``n_evals``, ``best_score``, ``elapsed`` seconds and
         columns of the optimiser.
@@ -140,7 +140,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         "max_neurons": at_least(1),
         "weight_max_evals": at_least(1),
         "final_max_evals": at_least(1),
-        "neuron_penalty": NON_NEGATIVE,
+        "size_penalty": NON_NEGATIVE,
         "alpha": NON_NEGATIVE,
         "racing": ["boolean"],
         "biases": ["boolean"],
@@ -157,7 +157,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         weight_max_evals: int = 9000,
         final_max_evals: int = 30_000,
         racing: bool = True,
-        neuron_penalty: float = 1e-4,
+        size_penalty: float = 1e-4,
         alpha: float = 1.0,
         biases: bool = True,
         validation_fraction: float = 0.2,
@@ -178,7 +178,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         self.weight_max_evals = weight_max_evals
         self.final_max_evals = final_max_evals
         self.racing = racing
-        self.neuron_penalty = neuron_penalty
+        self.size_penalty = size_penalty
         self.alpha = alpha
         self.biases = biases
         self.validation_fraction = validation_fraction
@@ -215,7 +215,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
             weight_max_evals=10_000,
             final_max_evals=10_000,
             racing=False,
-            neuron_penalty=0.001,
+            size_penalty=0.001,
             alpha=0.0,
             biases=False,
         )
@@ -284,7 +284,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
                 workers.map,
                 lambda: not fitter.deadline.passed,
                 size_of=lambda structure: sum(map(len, structure)),
-                size_penalty=self.neuron_penalty,
+                size_penalty=self.size_penalty,
             )
 
             def describe(weights: list[Floats]) -> dict[str, Any]:
@@ -383,7 +383,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
             "_front": points,
             "front_": {
                 "n_neurons": [trial.size for trial in front],
-                "validation_score": [-float(trial.loss) for trial in front],
+                "score": [-float(trial.loss) for trial in front],
                 "structure": [names_in(trial.candidate) for trial in front],
             },
         }

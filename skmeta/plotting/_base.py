@@ -49,16 +49,31 @@ class Display(ABC):
         """Draw on the axes."""
 
 
-def fitted_with(estimator: Any, attribute: str) -> Any:
-    """Return the estimator, or the winner or last step in it, with the attribute."""
+def parts_of(estimator: Any) -> list[Any]:
+    """Return a fitted estimator, and then the winners and steps in it, last first."""
     check_is_fitted(estimator)
     parts = [estimator]
     for part in parts:  # It grows on the way.
-        if hasattr(part, attribute):
-            return part
         parts += [step for _, step in getattr(part, "steps", [])[::-1]]
         parts += [part.best_estimator_] if hasattr(part, "best_estimator_") else []
+    return parts
+
+
+def fitted_with(estimator: Any, attribute: str) -> Any:
+    """Return the outermost part of an estimator that has the attribute."""
+    for part in parts_of(estimator):
+        if hasattr(part, attribute):
+            return part
     raise ValueError(f"This display needs {attribute}, which {estimator!r} lacks.")
+
+
+def steps_before(estimator: Any, part: Any) -> Any:
+    """Return the pipeline that prepares a part's input, or None."""
+    for outer in parts_of(estimator):
+        for position, (_, step) in enumerate(getattr(outer, "steps", [])):
+            if position and step is part:
+                return outer[:position]
+    return None
 
 
 def add_legend(

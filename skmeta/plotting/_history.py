@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from skmeta.plotting._base import Display, add_legend, fitted_with
+from skmeta.plotting._base import Display, add_legend, fitted_with, parts_of
 
 _AXES = {"n_evals": "Evaluations", "elapsed": "Seconds"}
 
@@ -63,6 +63,8 @@ class ConvergenceDisplay(Display):
             raise ValueError(f"x must be one of {list(_AXES)}. Got {self.x!r}.")
         kind = "score" if "best_score" in self.history else "value"
         steps, style = self.history[self.x], {"drawstyle": "steps-post"}
+        if len(steps) == 0:
+            raise ValueError("The history is empty: this fit searched for nothing.")
         name = "search" if self.name is None else self.name
         marker = "o" if len(steps) == 1 else None
         best = self.history[f"best_{kind}"]
@@ -77,8 +79,9 @@ class ConvergenceDisplay(Display):
                 **style,
             )
         ax.set(xlabel=_AXES[self.x], ylabel=f"Best {kind}")
-        if self.name is not None or len(ax.lines) > 1:
-            add_legend(ax, ax.lines, [line.get_label() for line in ax.lines])
+        lines = [line for line in ax.lines if not line.get_label().startswith("_child")]
+        if self.name is not None or len(lines) > 1:
+            add_legend(ax, lines, [line.get_label() for line in lines])
 
 
 @dataclass(eq=False, repr=False)
@@ -109,10 +112,11 @@ class PopulationSizeDisplay(Display):
         PopulationSizeDisplay
             The display.
         """
-        return cls(fitted_with(estimator, "history_").history_).plot(ax)
+        histories = (getattr(part, "history_", {}) for part in parts_of(estimator))
+        return cls(max(histories, key=lambda h: len(_size_columns(h)))).plot(ax)
 
     def _draw(self, ax: Any) -> None:
-        columns = [name for name in self.history if name.startswith("size_")]
+        columns = _size_columns(self.history)
         if not columns:
             raise ValueError(
                 'Only a cooperation, such as optimizer="cobra" or "de_pso", records '
@@ -127,3 +131,7 @@ class PopulationSizeDisplay(Display):
         ]
         add_legend(ax, lines, [name.removeprefix("size_") for name in columns], ncols=3)
         ax.set(xlabel="Evaluations", ylabel="Members", ylim=0)
+
+
+def _size_columns(history: Mapping[str, Any]) -> list[str]:
+    return [name for name in history if name.startswith("size_")]

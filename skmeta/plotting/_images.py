@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_scalar
-from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.arrays import Floats
-from skmeta.plotting._base import Display, add_legend
+from skmeta.plotting._base import Display, add_legend, fitted_with, steps_before
+from skmeta.texture._scenes import with_nan
 
 _LONGEST_SIDE = 2000  # More pixels than a figure shows would only cost memory.
 
@@ -52,7 +52,7 @@ class MaskDisplay(Display):
         Parameters
         ----------
         estimator : TunedMaskTextureTransformer
-            The transformer.
+            The transformer, or a pipeline or grid search around it.
         image : array-like of shape (height, width) or (height, width, bands)
             One image, as for ``transform``.
         n_masks : int, default=4
@@ -67,7 +67,9 @@ class MaskDisplay(Display):
         MaskDisplay
             The display.
         """
-        check_is_fitted(estimator)
+        whole, estimator = estimator, fitted_with(estimator, "energy_maps")
+        if (earlier := steps_before(whole, estimator)) is not None:
+            (image,) = earlier.transform([image])
         check_scalar(n_masks, "n_masks", Integral, min_val=1)
         (energies,) = estimator.energy_maps([image], window)
         sources = zip(estimator.mask_channels_, estimator.mask_scales_, strict=True)
@@ -140,7 +142,10 @@ class SegmentationDisplay(Display):
             The display.
         """
         (labels,) = estimator.predict([image])
-        return cls(np.asarray(image), labels, estimator.classes_, alpha).plot(ax)
+        nodata = fitted_with(estimator, "nodata").nodata
+        pixels = with_nan(np.atleast_3d(_thinned(np.asanyarray(image))), nodata)
+        pixels = np.ma.filled(pixels.astype(float), np.nan)
+        return cls(pixels, _thinned(labels), estimator.classes_, alpha).plot(ax)
 
     def _draw(self, ax: Any) -> None:
         from matplotlib import colormaps
@@ -153,10 +158,19 @@ class SegmentationDisplay(Display):
         overlay = np.zeros((*labels.shape, 4))
         for number, label in enumerate(self.classes):
             overlay[labels == label] = palette(number, self.alpha)
-        ax.imshow(np.atleast_3d(_visible(self.image)).mean(axis=2), cmap="gray")
+        grey = np.atleast_3d(_visible(self.image)).mean(axis=2)
+        overlay[np.isnan(grey)] = 0
+        ax.imshow(grey, cmap="gray")
         ax.imshow(overlay, interpolation="nearest")
         swatches = [Patch(color=palette(number)) for number in range(count)]
-        add_legend(ax, swatches, self.classes, loc="upper left", bbox_to_anchor=(1, 1))
+        add_legend(
+            ax,
+            swatches,
+            self.classes,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            ncols=math.ceil(count / 15),
+        )
         ax.set_axis_off()
 
 

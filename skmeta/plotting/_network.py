@@ -1,5 +1,6 @@
 """A picture of a small network."""
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 from skmeta._utils.arrays import Floats
 from skmeta._utils.names import feature_names
 from skmeta.neural_network._engine import ACTIVATIONS, Network, Scaling
-from skmeta.plotting._base import PLAIN, Display, fitted_with
+from skmeta.plotting._base import PLAIN, Display, fitted_with, steps_before
 
 _MOST_WEIGHTS, _MOST_NAMED = 20_000, 32
 
@@ -49,6 +50,8 @@ class NetworkDisplay(Display):
         """
         model = fitted_with(estimator, "_network")
         network, features = Network(*model._network), feature_names(model)
+        with contextlib.suppress(AttributeError):  # There are no steps, or no names.
+            features = list(steps_before(estimator, model).get_feature_names_out())
         inputs = [features[column] for column in Scaling(*model._scaling).columns]
         by_code = {code: name for name, code in ACTIVATIONS.items()}
         activations = map(by_code.__getitem__, network.activations)
@@ -109,5 +112,5 @@ class NetworkDisplay(Display):
                     bbox={"color": "white", "alpha": 0.8, "pad": 0.5},
                     **PLAIN,
                 )
-        ax.set(xlim=(-0.1, last + 0.1), ylim=(1, 0))
+        ax.set(xlim=(-0.1, last + 0.1), ylim=(1, -0.05))
         ax.set_axis_off()

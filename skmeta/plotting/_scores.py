@@ -58,8 +58,7 @@ class FrontDisplay(Display):
             chosen = sum(
                 model.support_ if size == "n_features" else model.hidden_layer_sizes_
             )
-        scores = front.get("score", front.get("validation_score"))
-        return cls(front[size], scores, chosen, _SIZES[size]).plot(ax)
+        return cls(front[size], front["score"], chosen, _SIZES[size]).plot(ax)
 
     def _draw(self, ax: Any) -> None:
         (line,) = ax.plot(self.sizes, self.scores, ".-", drawstyle="steps-post")
@@ -83,17 +82,20 @@ class TrialsDisplay(Display):
         Its score, or NaN.
     finished : ndarray of bool
         Whether it ran to the end.
-    best : int
-        The winner's index.
+    is_best : ndarray of bool
+        Whether it won.
     name : str
         What ``values`` are.
+    metric : str
+        What ``scores`` are.
     """
 
     values: Sequence[Any]
     scores: np.ndarray
     finished: np.ndarray
-    best: int
+    is_best: np.ndarray
     name: str
+    metric: str
 
     @classmethod
     def from_estimator(
@@ -136,20 +138,24 @@ class TrialsDisplay(Display):
 
         scores = np.array(results[f"mean_test_{metric}"], dtype=float)
         finished = np.isfinite(scores)
-        if "epochs" in results:
-            finished &= results["epochs"] == np.max(results["epochs"])
+        for effort in results.keys() & {"epochs", "n_resources"}:
+            finished &= results[effort] == np.max(results[effort])
         if "n_splits_done" in results:
             folds = [
                 results[f"split{k}_test_{metric}"] for k in range(search.n_splits_)
             ]
             scores = np.ma.masked_invalid(folds).mean(axis=0).filled(np.nan)
             scores[[bool(error) for error in results["error"]]] = np.nan
-        best = getattr(search, "best_index_", np.argmin(results[f"rank_test_{metric}"]))
-        if param is None:
-            values = list(range(1, len(scores) + 1))
-        else:
-            values = [params.get(param) for params in results["params"]]
-        return cls(values, scores, finished, int(best), param or "Candidate").plot(ax)
+        is_best = np.arange(len(scores)) == np.argmin(results[f"rank_test_{metric}"])
+        if metric == (refit if refit in metrics else metrics[0]) and hasattr(
+            search, "best_index_"
+        ):
+            is_best = np.arange(len(scores)) == search.best_index_
+        tried = list(enumerate(results["params"]))
+        rows = [k for k, params in tried if param is None or param in params]
+        values = [k + 1 if param is None else tried[k][1][param] for k in rows]
+        kinds = scores[rows], finished[rows], is_best[rows]
+        return cls(values, *kinds, param or "Candidate", metric).plot(ax)
 
     def _draw(self, ax: Any) -> None:
         if all(isinstance(v, Real) and not isinstance(v, bool) for v in self.values):
@@ -157,7 +163,12 @@ class TrialsDisplay(Display):
             if x.min() > 0 and np.median(x) < x.max() / 10:
                 ax.set_xscale("log")
         else:
-            names, x = np.unique(list(map(str, self.values)), return_inverse=True)
+            ordered = sorted(
+                self.values,
+                key=lambda v: (0, v) if isinstance(v, Real) else (1, str(v)),
+            )
+            names = list(dict.fromkeys(map(str, ordered)))
+            x = np.array([names.index(str(value)) for value in self.values])
             ax.set_xticks(range(len(names)), names, **PLAIN)
             ax.set_xlim(-0.5, len(names) - 0.5)
         failed = np.isnan(self.scores)
@@ -165,7 +176,7 @@ class TrialsDisplay(Display):
             "dropped": (~self.finished & ~failed, {"c": "0.7", "marker": "x", "s": 14}),
             "finished": (self.finished & ~failed, {"s": 18}),
             "best": (
-                np.arange(len(x)) == self.best,
+                self.is_best,
                 {"c": "C1", "marker": "*", "s": 180},
             ),
         }
@@ -178,7 +189,7 @@ class TrialsDisplay(Display):
                 x[failed], 0 * x[failed] + 0.02, "C3|", transform=floor, label="failed"
             )
         ax.set_xlabel(self.name, **PLAIN)
-        ax.set_ylabel("Score")
+        ax.set_ylabel(self.metric, **PLAIN)
         ax.legend()
 
 

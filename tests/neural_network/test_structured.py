@@ -57,8 +57,8 @@ def test_full_structure_has_the_papers_size(n_features, n_weights):
 def test_learns_circles_and_its_front_trades_score_for_size(model):
     front = pd.DataFrame(model.front_)
     assert model.score(*make_circles(400, noise=0.1, factor=0.5, random_state=1)) > 0.96
-    assert (front[["n_neurons", "validation_score"]].diff().dropna() > 0).all(axis=None)
-    penalised = front.validation_score - model.neuron_penalty * front.n_neurons
+    assert (front[["n_neurons", "score"]].diff().dropna() > 0).all(axis=None)
+    penalised = front.score - model.size_penalty * front.n_neurons
     assert model.best_score_ == pytest.approx(penalised.max())
     assert model.structure_ == front.structure[penalised.idxmax()]
 
@@ -118,7 +118,7 @@ def test_failing_candidates_rank_last(monkeypatch):
 
 def test_validation_score_is_the_held_out_log_loss():
     held = np.arange(400) >= 300
-    fitted = CobraStructuredANN(cv=PredefinedSplit(held - 1), neuron_penalty=0, **QUICK)
+    fitted = CobraStructuredANN(cv=PredefinedSplit(held - 1), size_penalty=0, **QUICK)
     fitted.set_params(weight_optimizer="de", final_max_evals=1).fit(X, y)
     assert fitted.best_score_ == pytest.approx(
         -log_loss(y[held], fitted.predict_proba(X[held])), rel=1e-4

@@ -7,11 +7,14 @@ from matplotlib import pyplot
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.exceptions import FitFailedWarning, NotFittedError
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+from textures import patches
 
 import skmeta
 from skmeta import plotting
@@ -159,6 +162,38 @@ def test_masks_and_segmentation():
     ]
     np.testing.assert_allclose(overlay[32, [5, 60], :3], colours)
     assert set(ODD[:2]) <= texts(display)
+
+
+def test_parts_inside_a_pipeline_and_a_search():
+    pipeline = Pipeline([("pick", SelectKBest(k=2)), ("mlp", clone(MLP))])
+    search = skmeta.MetaheuristicSearchCV(pipeline, {}, cv=2).fit(X, y)
+    assert plotting.NetworkDisplay.from_estimator(search).names[0] == ["<b>", "width"]
+    assert "fss" in texts(plotting.PopulationSizeDisplay.from_estimator(search))
+
+
+def test_trials_by_a_parameter_of_mixed_type_and_a_second_metric():
+    grid = GridSearchCV(
+        DecisionTreeClassifier(random_state=0),
+        [{"max_depth": [10, None, 2]}, {"max_leaf_nodes": [2]}],
+        scoring=["accuracy", "neg_log_loss"],
+        refit="accuracy",
+    ).fit(X, y)
+    draw = plotting.TrialsDisplay.from_estimator
+    ticks = draw(grid, param="max_depth").ax_.get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["2", "10", "None"]
+    display = draw(grid, metric="neg_log_loss")
+    assert display.scores[display.is_best] == display.scores.max()
+
+
+def test_pixels_without_data_stay_blank():
+    images, labels = patches(8)
+    segmenter = skmeta.TunedMaskSegmenter(nodata=-9999, max_evals=9).fit(images, labels)
+    image = np.where(np.arange(24) < 9, -9999, images[0].astype(int))
+    grey, overlay = plotting.SegmentationDisplay.from_estimator(
+        segmenter, image
+    ).ax_.images
+    np.testing.assert_array_equal(overlay.get_array()[..., 3] > 0, image > 0)
+    assert grey.get_array().std() > 0.1
 
 
 def test_unsuitable_estimators():

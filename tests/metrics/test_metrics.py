@@ -118,7 +118,7 @@ def test_scorers_work_in_a_grid_search():
         "recall": recall_at_fpr_scorer(1),
     }
     search = GridSearchCV(
-        LogisticRegression(), {"C": [1]}, scoring=scoring, refit=False, cv=KFold(2)
+        LogisticRegression(), {}, scoring=scoring, refit=False, cv=KFold(2)
     )
     with config_context(enable_metadata_routing=True):
         results = search.fit(X, y, costs=costs).cv_results_

@@ -44,7 +44,10 @@ def table(fitted):
     ],
 )
 def test_small_space_gives_what_a_grid_search_gives(options, params):
-    grid = [{"C": [1e-3, 0.1, 9.0], "fit_intercept": [True, False]}, {"tol": [0.1]}]
+    grid = [
+        {"class_weight": [None, {0: 2}, {0: 0.2}], "fit_intercept": [True, False]},
+        {"tol": [0.1]},
+    ]
     ours = search(LogisticRegression(), grid, **options).fit(X, y, **params)
     theirs = GridSearchCV(LogisticRegression(), grid, **options).fit(X, y, **params)
     assert (ours.stop_reason_, ours.n_evals_) == ("exhausted", 7)
@@ -184,7 +187,7 @@ def test_metadata_routing_reaches_workers():
     with config_context(enable_metadata_routing=True):
         last = LogisticRegression().set_fit_request(sample_weight="fitting")
         scorer = get_scorer("neg_log_loss").set_score_request(sample_weight="scoring")
-        setup = Pipeline([("last", last)]), {"last__C": [0.1]}
+        setup = Pipeline([("last", last)]), {"last__fit_intercept": [False]}
         params = {"fitting": WEIGHTS, "scoring": 1 - WEIGHTS}
         ours = search(*setup, scoring=scorer, n_jobs=2).fit(X, y, **params)
         theirs = GridSearchCV(*setup, scoring=scorer).fit(X, y, **params)

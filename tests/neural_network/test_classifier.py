@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from sklearn.callback import ProgressBar, ScoringMonitor
+from sklearn.callback import FitCallback, ProgressBar
 from sklearn.datasets import load_iris, make_classification, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -56,8 +56,8 @@ def test_linear_network_finds_logistic_regression(class_weight):
     features = scale(features)
     ours = make(hidden_layer_sizes=(), alpha=2, class_weight=class_weight)
     ours.set_params(max_evals=30_000, tol=0).fit(features, labels)
-    theirs = LogisticRegression(C=1 / 2, tol=1e-10, class_weight=class_weight)
-    theirs.fit(features, labels)
+    theirs = LogisticRegression(tol=1e-10, class_weight=class_weight)
+    theirs.fit(features, labels, np.full(len(labels), 1 / 2))  # Twice the penalty.
     np.testing.assert_allclose(ours.coefs_[0].T, theirs.coef_, atol=0.01)
     np.testing.assert_allclose(ours.intercepts_[0], theirs.intercept_, atol=0.01)
 
@@ -263,10 +263,21 @@ def test_warm_start_refuses_what_it_cannot_keep():
 
 
 def test_scikit_learn_callbacks_follow_each_generation():
-    monitor = ScoringMonitor(scoring="neg_log_loss")
-    model = make(alpha=0, max_evals=500).set_callbacks(monitor, ProgressBar()).fit(X, y)
-    rows = [row for row in monitor.get_logs().data if row["task_name"] == "generation"]
-    scores = [row["neg_log_loss"] for row in rows]
+    scores = []
+
+    class Monitor(FitCallback):
+        def setup(self, estimator, context):
+            pass
+
+        teardown = on_fit_task_begin = setup
+
+        def on_fit_task_end(self, estimator, context, *, fitted_estimator=None):
+            if context.task_name == "generation":
+                scores.append(-log_loss(y, fitted_estimator.predict_proba(X)))
+
+    model = (
+        make(alpha=0, max_evals=500).set_callbacks(Monitor(), ProgressBar()).fit(X, y)
+    )
     np.testing.assert_allclose(scores, model.history_["best_score"], rtol=1e-5)
 
 

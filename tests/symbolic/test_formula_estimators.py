@@ -73,7 +73,8 @@ def test_every_formula_of_the_front_is_the_model_it_describes():
     for row in front.itertuples():
         smaller = model.with_size(row.n_nodes)
         assert (smaller.n_nodes_, smaller.formula()) == (row.n_nodes, row.formula)
-        logits = np.array([sympy.lambdify(symbols, smaller.to_sympy())(*r) for r in X])
+        function = sympy.lambdify(symbols, smaller.to_sympy())
+        logits = np.array([function(*values) for values in X])
         signs = np.where(y[:, None] == range(3), -1, 1)
         assert -np.logaddexp(0, signs * logits).sum(1).mean() == pytest.approx(
             row.score, abs=1e-4

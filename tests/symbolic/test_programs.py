@@ -191,8 +191,8 @@ def test_coefficients_are_those_of_scikit_learn(n_classes):
     expected = 0
     for label, own in enumerate(coefs, start=n_classes == 2):
         target = y == label if n_classes else y
-        twin = LogisticRegression(C=1e6) if n_classes else LinearRegression()
-        twin.fit(terms, target, weights)
+        twin = LogisticRegression() if n_classes else LinearRegression()
+        twin.fit(terms, target, 1e4 * weights)  # Its penalty then hardly counts.
         np.testing.assert_allclose(
             own, np.r_[twin.intercept_, twin.coef_.ravel()], atol=0.03
         )

@@ -67,6 +67,8 @@ def _time_calls(model, X, y):
     )
     for name, arguments in calls.items():
         if hasattr(model, name):
+            if name == "inverse_transform":
+                arguments = (model.transform(X),)
             times[name] = min(
                 seconds(getattr(model, name), *arguments) for _ in range(2)
             )

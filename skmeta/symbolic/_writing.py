@@ -68,7 +68,13 @@ def as_sympy(expression: Expression, names: Sequence[str]) -> Any:
     with needing_extra("sympy", "to_sympy needs SymPy"):
         import sympy
 
+    def exp(power: Any) -> Any:
+        # SymPy's exp would take from 0.4 * year - 800 a factor that underflows.
+        is_far = abs(power.as_coeff_Add()[0]) > 30
+        return sympy.Float(math.e) ** power if is_far else sympy.exp(power)
+
     makers = {
+        "exp": exp,
         "add": sympy.Add,
         "mul": lambda *factors: math.prod(factors),
         "div": lambda above, below: above / below,
@@ -116,6 +122,4 @@ def as_sympy(expression: Expression, names: Sequence[str]) -> Any:
         maker = makers.get(operation) or getattr(sympy, operation)
         return maker(*map(convert, arguments))
 
-    # Multiplied out, exp(0.4 * (year - 2000)) would have a factor that underflows.
-    with sympy.core.parameters.distribute(False):
-        return number(expression)
+    return number(expression)

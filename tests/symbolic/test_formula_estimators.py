@@ -207,3 +207,14 @@ def test_functions_and_features_never_share_a_name():
     model = GeneticProgrammingRegressor([lambda a: a**3], **QUICK)
     assert "f0(" in model.fit(frame, X[:, 0] ** 3).formula()
     assert "x['f0']" in model.formula()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sympy_agrees_on_whole_fronts_of_noisy_fits(seed):
+    X, y = make_classification(200, 4, shift=[0, -3, 9, 2000], random_state=seed)
+    model = GeneticProgrammingRegressor(size_penalty=0, **QUICK).fit(X, y)
+    symbols = sympy.symbols("x0:4", real=True)
+    for size in model.front_["n_nodes"]:
+        smaller = model.with_size(size)
+        values = sympy.lambdify(symbols, smaller.to_sympy())(*X.T)
+        np.testing.assert_allclose(values, smaller.predict(X), atol=1e-2)

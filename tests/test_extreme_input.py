@@ -109,7 +109,7 @@ from skmeta import *
 
 rng = np.random.default_rng(0)
 table, images, y = rng.random((40, 4)), rng.random((40, 16, 16)), np.arange(40) % 2
-wide = sparse.random_array((40, 10**7), density=1e-6, format="csr", rng=0)
+wide = sparse.eye_array(40, 10**7, format="csr")
 many = {"optimizer__population_size": 10**8}
 space = {"var_smoothing": optimize.Real(0, 1)}
 cases = [

@@ -64,7 +64,7 @@ def expressions(
     for intercept, *weights in coefs.tolist():
         parts = [t.scaled(w) for t, w in zip(terms, weights, strict=False) if w]
         offset = math.fsum([intercept, *(part.offset for part in parts)])
-        offset *= abs(offset) > resolution
+        offset *= bool(abs(offset) > resolution)
         outputs.append(_sum([*(_product(p.factor, p.core) for p in parts), offset]))
     return outputs
 

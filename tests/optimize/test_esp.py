@@ -28,7 +28,7 @@ def test_best_half_by_mean_survives_and_best_quarter_breeds():
         members, owners = np.unique(
             teams[:, group == GROUPS], axis=0, return_inverse=True
         )
-        ranked = members[np.argsort(np.bincount(owners, values))]
+        ranked = members[np.argsort(np.bincount(owners.ravel(), values))]
         after = search.members[:, group == GROUPS]
         np.testing.assert_array_equal(after[:4], ranked[:4])
         assert np.all((after[4:] == ranked[0]) | (after[4:] == ranked[1]))

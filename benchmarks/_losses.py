@@ -8,14 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from benchmarks._report import best_seconds
+from skmeta._utils.tables import Dataset, Scaling
 from skmeta._utils.threads import Threads
-from skmeta.neural_network._engine import (
-    LOG_LOSS,
-    Dataset,
-    PopulationLoss,
-    Scaling,
-    TiledRows,
-)
+from skmeta.neural_network._engine import LOG_LOSS, PopulationLoss, TiledRows
 from skmeta.neural_network._weight_space import make_network
 
 ALPHA = 0.01

@@ -45,10 +45,8 @@ def _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first=Non
 
 def tpe(dimensions, train, checkpoints, has_time, seed, first=None):
     """Search by Optuna's TPE, with its median pruner."""
-    sampler, pruner = (
-        optuna.samplers.TPESampler(seed=seed),
-        optuna.pruners.MedianPruner(),
-    )
+    sampler = optuna.samplers.TPESampler(seed=seed)
+    pruner = optuna.pruners.MedianPruner()
     _optuna(sampler, pruner, dimensions, train, checkpoints, has_time, first)
 
 

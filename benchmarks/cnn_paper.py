@@ -20,10 +20,8 @@ UNTUNED = {
 
 def _accuracies(optimizer, seed, X, X_test, y, y_test):
     """Return the test accuracy of a search's winner after each number of epochs."""
-    model, winner = (
-        GWOTunedCNNClassifier.as_published(random_state=seed),
-        UNTUNED,
-    )
+    model = GWOTunedCNNClassifier.as_published(random_state=seed)
+    winner = UNTUNED
     if optimizer:
         model.set_params(optimizer=optimizer, optimizer__population_size=N_MEMBERS)
         model.set_params(max_evals=N_TRIALS, final_epochs=0)

@@ -58,10 +58,8 @@ def _mosaic(halves):
 
 def _tasks(folder):
     """Return lists of (training images, their labels, test image, its labels)."""
-    album, dubai = (
-        load_arrays("brodatz", folder)["X"],
-        load_arrays("aerial_dubai", folder),
-    )
+    album = load_arrays("brodatz", folder)["X"]
+    dubai = load_arrays("aerial_dubai", folder)
     rng = np.random.default_rng(2027)
     drawn = [rng.choice(len(album), 5, replace=False) for _ in range(10)]
 

@@ -8,12 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.extras import needing_extra
 from skmeta._utils.names import feature_names
+from skmeta._utils.tables import Scaling
 from skmeta.neural_network import (
     CobraStructuredANN,
     MetaheuristicMLPClassifier,
     MetaheuristicMLPRegressor,
 )
-from skmeta.neural_network._engine import ACTIVATIONS, Network, Scaling
+from skmeta.neural_network._engine import ACTIVATIONS, Network
 from skmeta.neural_network._engine._activations import CEILING
 
 with needing_extra("onnx", "Exporting to ONNX needs skl2onnx"):
@@ -137,10 +138,8 @@ def _outputs(scope: Any, operator: Any, container: Any) -> tuple[_Graph, str]:
     *hidden, last = zip(*network.side_by_side(model.weights_), strict=True)
     by_layer = np.split(network.activations, np.cumsum(network.widths[1:-1]))
     for (matrix, biases), codes in zip(hidden, by_layer, strict=False):
-        total, codes = (
-            op("Add", op("MatMul", x, matrix), biases),
-            np.resize(codes, len(biases)),
-        )
+        total = op("Add", op("MatMul", x, matrix), biases)
+        codes = np.resize(codes, len(biases))
         used = [name for name, code in ACTIVATIONS.items() if code in codes]
         x = _ACTIVATIONS[used[0]](op, total)
         for name in used[1:]:
@@ -167,10 +166,8 @@ def _convert_regressor(scope: Any, operator: Any, container: Any) -> None:
 
 
 def _classifier_shapes(operator: Any) -> None:
-    classes, n_rows = (
-        operator.raw_operator.classes_,
-        operator.inputs[0].get_first_dimension(),
-    )
+    classes = operator.raw_operator.classes_
+    n_rows = operator.inputs[0].get_first_dimension()
     label_type = StringTensorType if isinstance(classes[0], str) else Int64TensorType
     operator.outputs[0].type = label_type([n_rows])
     operator.outputs[1].type = _float_type(operator)([n_rows, len(classes)])

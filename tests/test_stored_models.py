@@ -11,7 +11,7 @@ from textures import patches, quadrants, scene
 from twins import RowsAsImages
 
 import skmeta
-from skmeta._utils.fitting import PICKLE_FORMAT
+from skmeta._utils.estimator import PICKLE_FORMAT
 
 STORED = Path(__file__).with_name("stored")
 

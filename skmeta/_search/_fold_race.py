@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skmeta._search._folds import FoldResult
-from skmeta._search._trials import Outcome, Train, run_stage
+from skmeta._search._stage import Outcome, Train, run_stage
 from skmeta._search._workers import Deadline, Workers
 from skmeta._utils.arrays import Floats
 

@@ -1,7 +1,11 @@
 """The front of loss against size."""
 
-from collections.abc import Iterable
+import bisect
+from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import Protocol, TypeVar
+
+from sklearn.utils import check_scalar
 
 
 class Measured(Protocol):
@@ -26,3 +30,14 @@ def size_front(entries: Iterable[Entry]) -> list[Entry]:
         if not front or entry.loss < front[-1].loss:
             front.append(entry)
     return front
+
+
+def largest_within(sizes: Sequence[int], limit: int, name: str) -> int:
+    """Return the place on a front of the largest size that a named limit allows."""
+    check_scalar(limit, name, Integral)
+    if limit < sizes[0]:
+        raise ValueError(
+            f"{name} must be at least {sizes[0]}, the smallest size on the front. "
+            f"Got {limit}."
+        )
+    return bisect.bisect_right(sizes, limit) - 1

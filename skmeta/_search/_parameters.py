@@ -5,7 +5,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from skmeta._search._cache import fingerprint
+from skmeta._search._fingerprint import fingerprint
 from skmeta._utils.arrays import Floats
 from skmeta.optimize import Categorical, Integer, Problem, Real
 from skmeta.optimize._memo import Memo

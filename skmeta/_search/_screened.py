@@ -7,9 +7,9 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import at_least
 from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._base import SteppedSearch, Steps
-from skmeta.optimize._constraints import at_least
 
 _N_BEST, _N_OTHERS = 70, 50  # The points that the model is fitted to.
 _PARENT_CHANCE = 0.3  # The best is a parent this often, and each next one less so.
@@ -104,9 +104,8 @@ class _Screening(SteppedSearch):
     def _vary_reals(self, parents: Floats, mates: Floats) -> Floats:
         rng, (count, n_dims) = self.rng, parents.shape
         crossed = np.where(rng.random(parents.shape) < 0.2, mates, parents)
-        steps = rng.normal(size=parents.shape) * 10 ** rng.uniform(
-            *_LOG_STEPS, (count, 1)
-        )
+        directions = rng.normal(size=parents.shape)
+        steps = directions * 10 ** rng.uniform(*_LOG_STEPS, (count, 1))
         redrawn = rng.random(parents.shape) < _N_REDRAWN / n_dims
         return np.where(redrawn, rng.random(parents.shape), crossed + steps).clip(0, 1)
 
@@ -118,9 +117,8 @@ class _Screening(SteppedSearch):
         n_ones = ones.sum(axis=1, keepdims=True)
         clearing = rng.random((count, 1)) * np.maximum(0.4, 1 / (n_ones + 1))
         setting = rng.exponential(1.0, (count, 1)) / (n_dims - n_ones + 1)
-        return 1.0 * (
-            ones ^ (rng.random(ones.shape) < np.where(ones, clearing, setting))
-        )
+        flips = rng.random(ones.shape) < np.where(ones, clearing, setting)
+        return 1.0 * (ones ^ flips)
 
 
 class _GaussianProcess:
@@ -148,9 +146,8 @@ class _GaussianProcess:
         self._weights = self._inverse @ targets
         excess = np.outer(self._weights, self._weights) - self._inverse
         pulls = excess * shared
-        spreads = (points * (pulls @ points)).sum(axis=0) - pulls.sum(
-            axis=1
-        ) @ points**2
+        products = (points * (pulls @ points)).sum(axis=0)
+        spreads = products - pulls.sum(axis=1) @ points**2
         return scales * np.append(spreads, excess.trace()) / 2
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from skmeta._search._workers import Deadline
 from skmeta._utils.arrays import Floats
+from skmeta._utils.progress import progress_bar
 from skmeta._utils.sklearn_api import FitCallbacks
 from skmeta.optimize import Optimizer, Problem
-from skmeta.optimize._progress import progress_bar
 from skmeta.optimize._run import Run, as_scores
 
 

@@ -6,14 +6,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from skmeta._search._front import size_front
+from skmeta._search._stage import Train, report_failed_trials, run_stage
 from skmeta._utils.arrays import Floats
-from skmeta.optimize._function import report_failures
 
 # One candidate in this many goes on to the next stage, which is this much longer.
 _FACTOR = 3
@@ -21,25 +20,6 @@ _FACTOR = 3
 _HANDICAP = 1e6
 
 
-class Outcome(NamedTuple):
-    """The result of one stage of a candidate's training.
-
-    Attributes
-    ----------
-    loss : float
-        Its loss on held-out rows.
-    model : object
-        What the next stage continues from.
-    complete : bool
-        False if the deadline cut the stage short.
-    """
-
-    loss: float
-    model: Any = None
-    complete: bool = True
-
-
-Train: TypeAlias = Callable[[Any, int, Any], Outcome]
 _Place: TypeAlias = tuple[float, int]  # A value, and the order of arrival.
 
 
@@ -223,27 +203,3 @@ class Trials:
             bisect.insort(kept, trial, key=self.rank_key)
             if len(kept) > self._n_kept:
                 kept.pop().model = None
-
-
-def report_failed_trials(trials: Sequence[Any], category: type[Warning]) -> None:
-    """Raise if every trial has an ``error``, and warn if any has."""
-    if errors := [trial.error for trial in trials if trial.error]:
-        cause = f"training {errors[0]}"
-        report_failures(len(errors), len(trials), cause, category=category)
-
-
-def run_stage(
-    train: Train, task: tuple[Any, int, Any], raise_errors: bool = False
-) -> tuple[Outcome | str, float]:
-    """Return an outcome or the cause of its failure, and the time taken."""
-    started = perf_counter()
-    result: Outcome | str
-    try:
-        result = train(*task)
-        if not math.isfinite(result.loss):
-            result = "diverged to NaN or infinity"
-    except Exception as error:
-        if raise_errors:
-            raise
-        result = f"raised {error!r}"  # Not every exception survives pickling.
-    return result, perf_counter() - started

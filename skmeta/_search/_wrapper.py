@@ -18,18 +18,14 @@ from skmeta._search._cache import TrialCache
 from skmeta._search._fold_race import FoldRace, FoldTask
 from skmeta._search._screened import ScreenedEvolution
 from skmeta._search._session import Session
-from skmeta._search._trials import report_failed_trials
+from skmeta._search._stage import report_failed_trials
 from skmeta._search._workers import Workers
 from skmeta._utils.arrays import Floats
-from skmeta._utils.fitting import VersionedEstimator
-from skmeta._utils.sklearn_api import (
-    CallbackSupportMixin,
-    HasMethods,
-    StrOptions,
-    accepts_sample_weight,
-)
+from skmeta._utils.constraints import AUTO, at_least
+from skmeta._utils.docs import with_docs
+from skmeta._utils.estimator import BaseMetaheuristic
+from skmeta._utils.sklearn_api import HasMethods, accepts_sample_weight
 from skmeta.optimize import Optimizer, Problem, Search
-from skmeta.optimize._constraints import RUN_CONSTRAINTS, at_least
 from skmeta.optimize._memo import Memo
 from skmeta.optimize._registry import NamedOptimizerMixin, make_optimizer
 from skmeta.optimize._run import Run, check_memory
@@ -39,9 +35,25 @@ _NO_LIMIT = 10**9
 _LISTED_AT_ONCE = 24  # Fixed, so that the number of workers cannot change a race.
 
 
-class BaseWrapper(
-    MetaEstimatorMixin, NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator
-):
+with_wrapper_docs = with_docs(
+    running="""\
+n_iter_no_change : int or None, default=None
+        Stop after this many generations that together gain no more than ``tol``.
+    tol : float, default=1e-4
+        See ``n_iter_no_change``.
+    memory : str, path or joblib.Memory, default=None
+        A folder that stores each fold's scores, so that a killed search resumes. It
+        needs an integer ``random_state``.
+    n_jobs : int, default=None
+        The number of fits at once, through joblib. It does not change the result.
+    random_state : int, RandomState or Generator, default=None
+        Seeds the search, and any estimator or splitter that has no seed of its own.
+    verbose : int, default=0
+        1 shows a progress bar.""",
+)
+
+
+class BaseWrapper(MetaEstimatorMixin, NamedOptimizerMixin, BaseMetaheuristic):
     """An estimator that races variants of ``estimator`` over fixed folds."""
 
     estimator: Any
@@ -58,11 +70,10 @@ class BaseWrapper(
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **RUN_CONSTRAINTS,
+        **BaseMetaheuristic._parameter_constraints,
         "estimator": [HasMethods(["fit"])],
-        "max_evals": [*at_least(1), StrOptions({"auto"})],
-        "cv": ["cv_object"],
-        "racing": ["boolean", StrOptions({"auto"})],
+        "max_evals": [*at_least(1), AUTO],
+        "racing": ["boolean", AUTO],
     }
 
     def get_metadata_routing(self) -> MetadataRouter:
@@ -86,13 +97,6 @@ class BaseWrapper(
 
     def _scorer(self) -> Any:
         return check_scoring(self.estimator, self.scoring)
-
-    def _check_target(self, y: Any) -> None:
-        if y is None and self.__sklearn_tags__().target_tags.required:
-            raise ValueError(
-                f"{type(self).__name__} requires y to be passed, but the target y is "
-                "None."
-            )
 
     def _route(self, groups: Any, params: dict[str, Any]) -> tuple[Any, Any]:
         """Return the arguments of the estimator's ``fit``, and those of the scorer."""

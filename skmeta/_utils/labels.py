@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils import assert_all_finite, column_or_1d
+from sklearn.utils import assert_all_finite, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 
 from skmeta._utils.arrays import Floats, Integers
@@ -48,13 +48,18 @@ class MostProbableMixin:
         return self.classes_[most_probable]
 
 
-def read_labels(estimator: Any, y: Any) -> np.ndarray:
-    """Return y as one checked column, for an estimator that reads X by itself."""
-    if y is None:
+def require_target(estimator: Any, y: Any) -> None:
+    """Refuse a missing y, in the words that scikit-learn uses."""
+    if y is None and get_tags(estimator).target_tags.required:
         raise ValueError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is "
             "None."
         )
+
+
+def read_labels(estimator: Any, y: Any) -> np.ndarray:
+    """Return y as one checked column, for an estimator that reads X by itself."""
+    require_target(estimator, y)
     y = column_or_1d(y, warn=True)
     assert_all_finite(y, input_name="y")
     return y

@@ -20,6 +20,18 @@ _ROUNDER = 1.5 * 2**23 + 127
 
 
 @subroutine
+def absolute(x: Any) -> Any:
+    """Return ``abs(x)``."""
+    return max(0.0 - x, x)
+
+
+@subroutine
+def within(limit: float, x: Any) -> Any:
+    """Return the nearest number from ``-limit`` to ``limit``."""
+    return max(-limit, min(limit, x))
+
+
+@subroutine
 def exp_fraction(x: Any, factor: float) -> tuple[Any, Any]:
     """Return a numerator and a denominator of ``exp(factor * x)``.
 
@@ -27,8 +39,7 @@ def exp_fraction(x: Any, factor: float) -> tuple[Any, Any]:
     split at the nearest whole n, ``2 ** r`` is a minimax rational function whose
     relative error is below 5e-7.
     """
-    limit = EXP_LIMIT / abs(factor)
-    x = max(-limit, min(limit, x))
+    x = within(EXP_LIMIT / abs(factor), x)
     shifted = fma(x, factor * _LOG2_E, _ROUNDER)
     r = fma(x, factor * _LOG2_E, _ROUNDER - shifted)
     even = r * r + 25.03910668
@@ -95,7 +106,7 @@ def softplus(x: Any) -> Any:
 @subroutine
 def sin(x: Any) -> Any:
     """Return ``sin(x)``, from its series about the nearest multiple of pi."""
-    x = max(-1e6, min(1e6, x))  # Float32 cannot follow the wave any further out.
+    x = within(1e6, x)  # Float32 cannot follow the wave any further out.
     n = fma(x, 1 / math.pi, _ROUNDER) - _ROUNDER
     r = fma(n, _PI_ROUNDED - math.pi, fma(n, -_PI_ROUNDED, x))
     parity = n - 2.0 * (fma(n, 0.5, _ROUNDER) - _ROUNDER)

@@ -3,7 +3,7 @@
 import copy
 import functools
 import uuid
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._search import Session, TrialCache
 from skmeta._utils.arrays import Floats
-from skmeta._utils.fitting import VersionedEstimator, all_or_nothing, draw_seed
+from skmeta._utils.constraints import AUTO, NON_NEGATIVE, POSITIVE, at_least
+from skmeta._utils.estimator import BaseMetaheuristic, draw_seed, guarded_fit
 from skmeta._utils.images import ValueScale, in_blocks, read_images, shapes_of
 from skmeta._utils.labels import (
     MostProbableMixin,
@@ -24,47 +25,28 @@ from skmeta._utils.labels import (
     read_labels,
     row_weights,
 )
-from skmeta._utils.sklearn_api import (
-    CallbackSupportMixin,
-    Interval,
-    StrOptions,
-    check_parameters,
-    with_callbacks,
-)
+from skmeta._utils.sklearn_api import StrOptions
 from skmeta.cnn._examples import Data
 from skmeta.cnn._judge import Judge
 from skmeta.cnn._preparation import Preparation
 from skmeta.cnn._space import PUBLISHED_SPACE, make_space
 from skmeta.optimize import ChaoticGreyWolf, Optimizer
-from skmeta.optimize._constraints import (
-    NON_NEGATIVE,
-    POSITIVE,
-    RUN_CONSTRAINTS,
-    at_least,
-)
 from skmeta.optimize._registry import NamedOptimizerMixin, make_optimizer
 
-_AUTO = StrOptions({"auto"})
 # A few dozen trials would not take the usual populations past their first move.
 _SMALL_POPULATION = 8
 _IMAGES_PER_PASS = 4096
 # What a prediction needs, beside the networks.
 _FORM_OF_DATA = {"classes_", "n_bands_", "n_features_in_", "feature_names_in_"}
-_FORM_OF_DATA |= {
-    "_preparation",
-    "_value_scale",
-    "_build_model",
-    "_token",
-    "_signatures",
-}
+_FORM_OF_DATA |= {"_preparation", "_value_scale"}
+_FORM_OF_DATA |= {"_build_model", "_token", "_signatures"}
 
 
 class GWOTunedCNNClassifier(
     ClassifierMixin,
     MostProbableMixin,
     NamedOptimizerMixin,
-    CallbackSupportMixin,
-    VersionedEstimator,
+    BaseMetaheuristic,
 ):
     """A convolutional network for small images, tuned by grey wolves.
 
@@ -191,23 +173,18 @@ class GWOTunedCNNClassifier(
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **RUN_CONSTRAINTS,
+        **BaseMetaheuristic._parameter_constraints,
         "search_space": [dict, None],
         "build_model": [callable, None],
         "search": [StrOptions({"hyperparameters", "weights"})],
         "search_layers": [StrOptions({"last", "all"})],
         "informed_start": ["boolean"],
-        "max_evals": [*at_least(1), _AUTO],
-        "epochs": [*POSITIVE, _AUTO],
+        "max_evals": [*at_least(1), AUTO],
+        "epochs": [*POSITIVE, AUTO],
         "racing": ["boolean"],
-        "final_epochs": [*NON_NEGATIVE, _AUTO],
+        "final_epochs": [*NON_NEGATIVE, AUTO],
         "n_models": at_least(1),
-        "scoring": [str, callable, None],
-        "image_size": [Integral, "array-like", _AUTO],
-        "image_shape": ["array-like", None],
-        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
-        "cv": ["cv_object"],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "image_size": [Integral, "array-like", AUTO],
     }
 
     def __init__(
@@ -299,8 +276,7 @@ class GWOTunedCNNClassifier(
         tags.input_tags.three_d_array = True
         return tags
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(
         self,
         X: Any,
@@ -329,13 +305,10 @@ class GWOTunedCNNClassifier(
         self
             The fitted classifier.
         """
-        check_parameters(self)
         session = Session(self, X, y, sample_weight)
         optimizer = self._make_optimizer(self.optimizer)
-        cache, is_lenet = (
-            TrialCache(self.memory, self.random_state),
-            not self.build_model,
-        )
+        cache = TrialCache(self.memory, self.random_state)
+        is_lenet = not self.build_model
         if self.search == "weights" and not is_lenet:
             raise ValueError("search='weights' takes no build_model, only LeNet-5.")
         for name in ("cv_results_", "best_index_"):

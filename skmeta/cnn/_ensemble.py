@@ -10,12 +10,12 @@ from scipy.special import softmax
 
 from skmeta._search import Params, fingerprint
 from skmeta._utils.arrays import Floats, Floats32
+from skmeta._utils.failures import attempt
 from skmeta.cnn._custom import CustomNetwork
 from skmeta.cnn._keras import keras
 from skmeta.cnn._lenet import LeNet
 from skmeta.cnn._network import Network, Weights
 from skmeta.cnn._preparation import Preparation, resampling
-from skmeta.optimize._function import attempt
 
 Member: TypeAlias = tuple[Params, Weights]
 

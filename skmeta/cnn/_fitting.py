@@ -17,7 +17,7 @@ from skmeta._search import (
     Workers,
     stage_lengths,
 )
-from skmeta._utils.fitting import require_memory
+from skmeta._utils.memory import require_memory
 from skmeta.cnn._ensemble import Designer, Member
 from skmeta.cnn._examples import Data, Examples
 from skmeta.cnn._flips import allowed_flips, settle_flips

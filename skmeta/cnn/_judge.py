@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import entr, log_softmax
 
 from skmeta._utils.arrays import Floats, Floats32, Integers
+from skmeta._utils.failures import attempt
 from skmeta._utils.sklearn_api import take_rows
 from skmeta.cnn._examples import Examples
 from skmeta.metrics._population import population_metric
-from skmeta.optimize._function import attempt
 
 
 class Judge:
@@ -99,9 +99,8 @@ class Judge:
     @property
     def chance(self) -> float:
         """The log-loss of knowing only how common each class is."""
-        return entr(
-            np.bincount(self._labels, self._weights) / self._weights.sum()
-        ).sum()
+        shares = np.bincount(self._labels, self._weights) / self._weights.sum()
+        return entr(shares).sum()
 
     def _metric(self) -> Any:
         return population_metric(

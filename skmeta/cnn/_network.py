@@ -85,11 +85,8 @@ class Network(ABC):
 
     def test_card(self) -> Floats32:
         """Return a few fixed images, whose logits tell networks apart."""
-        return (
-            np.random.default_rng(0)
-            .normal(size=(4, *self.input_shape))
-            .astype(np.float32)
-        )
+        noise = np.random.default_rng(0).normal(size=(4, *self.input_shape))
+        return noise.astype(np.float32)
 
     def unflatten(self, flat: np.ndarray) -> list[np.ndarray]:
         """Return a view of each weight in a vector of all."""

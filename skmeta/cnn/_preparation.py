@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Floats32
-from skmeta._utils.fitting import require_memory
 from skmeta._utils.images import Images, in_blocks
+from skmeta._utils.memory import require_memory
 
 _SMALLEST_SIDE, _USUAL_SIDES = 4, (16, 32)
 

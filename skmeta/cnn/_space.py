@@ -4,13 +4,13 @@ import numbers
 from typing import Any
 
 from skmeta._search import ParameterSpace, Params, extremes
+from skmeta._utils.constraints import NON_NEGATIVE, POSITIVE, at_least
 from skmeta._utils.sklearn_api import (
     Interval,
     StrOptions,
     validate_parameter_constraints,
 )
 from skmeta.optimize import Integer, Real
-from skmeta.optimize._constraints import NON_NEGATIVE, POSITIVE, at_least
 
 LAYERS = "conv1", "conv2", "dense1", "dense2"
 _ACTIVATIONS = [f"{layer}_activation" for layer in LAYERS]

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from skmeta._search import Deadline, Outcome, Params, Trial, Workers
+from skmeta._utils.failures import attempt
+from skmeta._utils.progress import progress_bar
 from skmeta.cnn._descent import train
 from skmeta.cnn._ensemble import Designer, Member
 from skmeta.cnn._examples import Examples
 from skmeta.cnn._judge import Judge
 from skmeta.cnn._keras import BACKEND, keras
 from skmeta.cnn._network import Weights
-from skmeta.optimize._function import attempt
-from skmeta.optimize._progress import progress_bar
 
 # Where time is short, one network trained well beats several trained briefly.
 # Each winner must get this many times as long as a trial.
@@ -85,10 +85,8 @@ class FinalTrainer:
     def __call__(self, task: tuple[int, Params, float]) -> tuple[Weights, float]:
         """Train a numbered winner within some seconds; return weights and epochs."""
         number, params, seconds = task
-        network, rng = (
-            self.designer(params),
-            np.random.default_rng([self.seed, number, 1]),
-        )
+        network = self.designer(params)
+        rng = np.random.default_rng([self.seed, number, 1])
         weights, share = train(
             network,
             network.first_weights(rng),

@@ -1,5 +1,6 @@
 """A selector that searches among subsets of features."""
 
+import copy
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -18,18 +19,16 @@ from skmeta._search import (
     FoldTrial,
     Session,
     Workers,
+    largest_within,
     make_splits,
     seeded,
     size_front,
+    with_wrapper_docs,
 )
-from skmeta._utils.fitting import all_or_nothing, draw_seed
-from skmeta._utils.sklearn_api import (
-    Interval,
-    StrOptions,
-    check_parameters,
-    take_rows,
-    with_callbacks,
-)
+from skmeta._utils.constraints import AUTO, NON_NEGATIVE, at_least
+from skmeta._utils.estimator import draw_seed, guarded_fit
+from skmeta._utils.labels import require_target
+from skmeta._utils.sklearn_api import Interval, take_rows
 from skmeta.feature_selection._judges import (
     Clustered,
     CrossValidated,
@@ -37,13 +36,13 @@ from skmeta.feature_selection._judges import (
 )
 from skmeta.feature_selection._subsets import Subsets
 from skmeta.optimize import Optimizer
-from skmeta.optimize._constraints import NON_NEGATIVE, at_least
 
 _LEAST_EVALS, _EVALS_PER_FEATURE, _MOST_EVALS = 100, 4, 3000
 _N_LEADERS = 4
 _PENALTY_IN_ERRORS, _LEAST_PENALTY = 0.2, 1e-3
 
 
+@with_wrapper_docs
 class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
     """Selects the features with which an estimator scores best.
 
@@ -79,19 +78,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
     cv : int, splitter or iterable of splits, default=None
         The folds; 5 by default. A number gives shuffled ones, which honour ``groups``
         and are stratified by class.
-    n_iter_no_change : int or None, default=None
-        Stop after this many generations that together gain no more than ``tol``.
-    tol : float, default=1e-4
-        See ``n_iter_no_change``.
-    memory : str, path or joblib.Memory, default=None
-        A folder that stores each fold's score, so that a killed search resumes. It
-        needs an integer ``random_state``.
-    n_jobs : int, default=None
-        The number of fits at once, through joblib. It does not change the result.
-    random_state : int, RandomState or Generator, default=None
-        Seeds the search, and any estimator or splitter that has no seed of its own.
-    verbose : int, default=0
-        1 shows a progress bar.
+    $running
 
     Attributes
     ----------
@@ -101,8 +88,9 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         Their score, without the penalty. The search flatters it; judge on other rows.
     best_subsets_ : ndarray of bool, shape (n_subsets, n_features)
         The best distinct subsets, for an ensemble. The first is ``support_``.
-    front_ : dict of str to ndarray
-        The subsets that beat every smaller one: ``n_features``, ``score``, ``support``.
+    front_ : dict of str to sequence
+        The subsets that beat every smaller one: ``n_features``, ``score`` and
+        ``support``. `with_size` picks one.
     size_penalty_ : float
         The penalty in use.
     history_ : dict of str to ndarray
@@ -130,14 +118,14 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
     """
 
     support_: np.ndarray
+    front_: dict[str, Any]
     n_features_in_: int
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseWrapper._parameter_constraints,
         "max_features": [*at_least(1), Interval(Real, 0, 1, closed="right"), None],
-        "size_penalty": [*NON_NEGATIVE, StrOptions({"auto"})],
+        "size_penalty": [*NON_NEGATIVE, AUTO],
         "n_subsets": at_least(1),
-        "scoring": [str, callable, None],
     }
 
     def __init__(
@@ -185,8 +173,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         tags.target_tags.required = not is_clusterer(self.estimator)
         return tags
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(self, X: Any, y: Any = None, *, groups: Any = None, **params: Any) -> Self:
         """Search for the best subset. If this fails, the selector stays as it was.
 
@@ -207,7 +194,6 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         self
             The fitted selector.
         """
-        check_parameters(self)
         session, seed = Session(self, X, y, None), draw_seed(self.random_state)
         judge, n_folds = self._judge(X, y, groups, params, seed)
         train = self._remembering(FoldTask(judge))
@@ -216,6 +202,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
             _LEAST_EVALS + _EVALS_PER_FEATURE * self.n_features_in_, _MOST_EVALS
         )
         whole = self._tries_whole(space.n_points, usual)
+        penalty = _usual_penalty if self.size_penalty == "auto" else self.size_penalty
 
         def race_of(workers: Workers) -> FoldRace:
             return FoldRace(
@@ -225,9 +212,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
                 session.deadline(1.0),
                 racing=self._races(whole),
                 size_of=len,
-                size_penalty=_usual_penalty
-                if self.size_penalty == "auto"
-                else self.size_penalty,
+                size_penalty=penalty,
             )
 
         def describe(race: FoldRace) -> dict[str, Any]:
@@ -279,6 +264,25 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         validate_data(self, X, reset=False, skip_check_array=True)
         return take_rows(X, self.support_, axis=1)
 
+    def with_size(self, n_features: int) -> Self:
+        """Return a fitted copy that keeps another subset of the front.
+
+        Parameters
+        ----------
+        n_features : int
+            The most features allowed. The best subset within that is taken.
+
+        Returns
+        -------
+        MetaheuristicFeatureSelector
+            The copy. Its record of the search, such as ``best_score_``, is unchanged.
+        """
+        check_is_fitted(self)
+        place = largest_within(self.front_["n_features"], n_features, "n_features")
+        chosen = copy.copy(self)
+        chosen.support_ = self.front_["support"][place].copy()
+        return chosen
+
     def _judge(
         self, X: Any, y: Any, groups: Any, params: dict[str, Any], seed: int
     ) -> tuple[Any, int]:
@@ -299,7 +303,7 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
                     f"A clusterer's fit gets no arguments. Got {list(params)}."
                 )
             return Clustered(estimator, checked, seed), 1
-        self._check_target(y)
+        require_target(self, y)
         X, y, groups = indexable(checked, y, groups)
         detects = is_outlier_detector(self.estimator)
         stratify = detects or is_classifier(self.estimator)
@@ -323,10 +327,9 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
 
     def _most_features(self) -> int:
         most = 1.0 if self.max_features is None else self.max_features
-        count = (
-            most if isinstance(most, Integral) else most * self.n_features_in_ + 1e-9
-        )
-        return int(np.clip(count, 1, self.n_features_in_))
+        if not isinstance(most, Integral):
+            most = most * self.n_features_in_ + 1e-9
+        return int(np.clip(most, 1, self.n_features_in_))
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

@@ -71,12 +71,8 @@ def _matthews(confusions: Floats) -> Floats:
 
 
 def _roc_auc(false: Floats, true: Floats) -> float:
-    return (
-        np.einsum("i,i", np.diff(false), true[1:] + true[:-1])
-        / 2
-        / false[-1]
-        / true[-1]
-    )
+    area = np.einsum("i,i", np.diff(false), true[1:] + true[:-1]) / 2
+    return area / false[-1] / true[-1]
 
 
 def _average_precision(false: Floats, true: Floats) -> float:

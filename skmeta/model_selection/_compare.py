@@ -14,11 +14,11 @@ from sklearn.metrics import check_scoring
 from sklearn.utils import check_scalar, indexable
 
 from skmeta._search import FoldResult, Folds, Workers, group_params, make_splits, seeded
-from skmeta._utils.fitting import draw_seed
+from skmeta._utils.estimator import draw_seed
+from skmeta._utils.failures import attempt
 from skmeta._utils.sklearn_api import scorer_parts
 from skmeta.model_selection._baselines import make_baselines
 from skmeta.model_selection._comparison import Comparison
-from skmeta.optimize._function import attempt
 
 
 def compare(
@@ -96,11 +96,8 @@ def compare(
             models[f"{name} (baseline)" if name in models else name] = model
 
     first_seed, splits, seeds = draw_seed(random_state), [], []
-    cv = (
-        cv
-        if cv is None or isinstance(cv, Integral) or hasattr(cv, "split")
-        else list(cv)
-    )
+    if not (cv is None or isinstance(cv, Integral) or hasattr(cv, "split")):
+        cv = list(cv)  # An iterator would be empty in the second round.
     for seed in range(first_seed, first_seed + n_repeats):
         new = make_splits(
             cv, X, y, groups, stratify=classify, shuffle=True, seed=seed % 2**32

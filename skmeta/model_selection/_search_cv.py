@@ -25,9 +25,11 @@ from skmeta._search import (
     Session,
     make_splits,
     seeded,
+    with_wrapper_docs,
 )
-from skmeta._utils.fitting import all_or_nothing, draw_seed
-from skmeta._utils.sklearn_api import StrOptions, check_parameters, with_callbacks
+from skmeta._utils.estimator import draw_seed, guarded_fit
+from skmeta._utils.labels import require_target
+from skmeta._utils.sklearn_api import StrOptions
 from skmeta.model_selection._results import cv_results
 from skmeta.model_selection._space import SearchSpace
 from skmeta.optimize import Optimizer
@@ -54,6 +56,7 @@ def _delegate(name: str) -> Any:
     return available_if(_best_has(name))(method)
 
 
+@with_wrapper_docs
 class MetaheuristicSearchCV(BaseWrapper):
     """Hyperparameter search that stands in for ``RandomizedSearchCV``.
 
@@ -91,19 +94,7 @@ class MetaheuristicSearchCV(BaseWrapper):
         What ``cv_results_`` shows for a failed fit. Its candidate always ranks last.
     return_train_score : bool, default=False
         Whether to score the training rows too.
-    n_iter_no_change : int or None, default=None
-        Stop after this many generations that together gain no more than ``tol``.
-    tol : float, default=1e-4
-        See ``n_iter_no_change``.
-    memory : str, path or joblib.Memory, default=None
-        A folder that stores each fold's scores, so that a killed search resumes. It
-        needs an integer ``random_state``.
-    n_jobs : int, default=None
-        The number of fits at once, through joblib. It does not change the result.
-    random_state : int, RandomState or Generator, default=None
-        Seeds the search, and any estimator or splitter that has no seed of its own.
-    verbose : int, default=0
-        1 shows a progress bar.
+    $running
 
     Attributes
     ----------
@@ -200,16 +191,13 @@ class MetaheuristicSearchCV(BaseWrapper):
         self.verbose = verbose
 
     def __sklearn_tags__(self) -> Tags:
-        tags, inner = (
-            super().__sklearn_tags__(),
-            copy.deepcopy(get_tags(self.estimator)),
-        )
+        tags = super().__sklearn_tags__()
+        inner = copy.deepcopy(get_tags(self.estimator))
         inner.requires_fit, inner.array_api_support = tags.requires_fit, False
         inner._skip_test = tags._skip_test
         return inner
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(self, X: Any, y: Any = None, *, groups: Any = None, **params: Any) -> Self:
         """Search for the best settings. If this fails, the search stays as it was.
 
@@ -228,13 +216,12 @@ class MetaheuristicSearchCV(BaseWrapper):
         self
             The fitted search.
         """
-        check_parameters(self)
         session, seed = Session(self, X, y, None), draw_seed(self.random_state)
         space, metric = SearchSpace(self.search_space, seed), self._metric()
         estimator = seeded(clone(self.estimator), seed)
         for example in space.examples():  # A misspelt name is no failed fit.
             _configured(estimator, example, seed)
-        self._check_target(y)
+        require_target(self, y)
         X, y, groups = indexable(X, y, groups)
         stratify, scorer = is_classifier(self.estimator), self._scorer()
         splits = make_splits(

@@ -1,7 +1,6 @@
 """What every network estimator shares: reading data, and predicting."""
 
 from abc import ABC, abstractmethod
-from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmeta._utils.arrays import Floats, Integers
-from skmeta._utils.fitting import VersionedEstimator
+from skmeta._utils.estimator import BaseMetaheuristic
 from skmeta._utils.holdout import NOTHING_TO_HOLD_OUT, hold_out
 from skmeta._utils.labels import (
     MostProbableMixin,
@@ -19,17 +18,8 @@ from skmeta._utils.labels import (
     encode_labels,
     row_weights,
 )
-from skmeta._utils.sklearn_api import CallbackSupportMixin, Interval, StrOptions
-from skmeta._utils.tables import read_new_table
-from skmeta.neural_network._engine import (
-    LOG_LOSS,
-    Dataset,
-    Network,
-    Scaling,
-    TiledRows,
-    predictions,
-)
-from skmeta.optimize._constraints import RUN_CONSTRAINTS
+from skmeta._utils.tables import Dataset, Scaling, read_new_table
+from skmeta.neural_network._engine import LOG_LOSS, Network, TiledRows, predictions
 from skmeta.optimize._registry import NamedOptimizerMixin
 
 # More held-out rows than this would steer a search no better, only more slowly.
@@ -64,7 +54,7 @@ class Data(NamedTuple):
         return TiledRows(self.dataset, *self.dataset.distinct(rows, self.weights))
 
 
-class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator, ABC):
+class BaseNetwork(NamedOptimizerMixin, BaseMetaheuristic, ABC):
     """An estimator whose model is one or more networks of the same shape."""
 
     cv: Any
@@ -78,12 +68,6 @@ class BaseNetwork(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator,
 
     # As for GroupKFold: groups that a router is given always arrive.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **RUN_CONSTRAINTS,
-        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
-        "cv": ["cv_object"],
-    }
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -227,11 +211,6 @@ class BaseNetworkClassifier(ClassifierMixin, MostProbableMixin, BaseNetwork):
 
     class_weight: Any
     classes_: np.ndarray
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **BaseNetwork._parameter_constraints,
-        "class_weight": [dict, StrOptions({"balanced"}), None],
-    }
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Estimate the probability of each class.

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
-from skmeta._utils.fitting import all_or_nothing
-from skmeta._utils.sklearn_api import StrOptions, with_callbacks
+from skmeta._utils.estimator import guarded_fit
+from skmeta._utils.sklearn_api import StrOptions
 from skmeta.neural_network._base import BaseNetworkClassifier
 from skmeta.neural_network._memetic import Memetic
 from skmeta.neural_network._mlp import BaseMLP, with_shared_docs
@@ -49,7 +49,6 @@ class MetaheuristicMLPClassifier(BaseNetworkClassifier, BaseMLP):
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **BaseNetworkClassifier._parameter_constraints,
         **BaseMLP._parameter_constraints,
         "binary_output": [StrOptions({"logistic", "softmax"})],
     }
@@ -127,8 +126,7 @@ class MetaheuristicMLPClassifier(BaseNetworkClassifier, BaseMLP):
         )
         return published.set_params(**overrides)
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(
         self,
         X: ArrayLike,

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import at_least
 from skmeta._utils.sklearn_api import Interval, check_parameters
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine import (
@@ -21,7 +22,6 @@ from skmeta.neural_network._engine import (
 )
 from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._base import SteppedSearch, Steps
-from skmeta.optimize._constraints import at_least
 from skmeta.optimize._registry import make_optimizer
 
 STEPS_PER_LESSON = 50
@@ -146,10 +146,8 @@ class School(Optimizer):
 
     def problem(self, max_evals: int, seed: tuple[int, int]) -> Problem:
         """Return the box of member numbers and genes."""
-        lower, upper = (
-            np.r_[0, _LOWEST_GENES],
-            np.r_[len(self.learners), _HIGHEST_GENES],
-        )
+        lower = np.r_[0, _LOWEST_GENES]
+        upper = np.r_[len(self.learners), _HIGHEST_GENES]
         return Problem(lower, upper, max_evals, seed=seed)
 
     def start(self, problem: Problem) -> SteppedSearch:

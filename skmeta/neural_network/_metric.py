@@ -11,6 +11,7 @@ from scipy.special import expit
 from sklearn.exceptions import UndefinedMetricWarning
 
 from skmeta._utils.arrays import Floats, Floats32, Integers
+from skmeta._utils.failures import attempt
 from skmeta._utils.sklearn_api import take_rows
 from skmeta._utils.threads import Threads
 from skmeta.metrics._population import (
@@ -20,7 +21,7 @@ from skmeta.metrics._population import (
 )
 from skmeta.neural_network._base import Data
 from skmeta.neural_network._engine import Network, TiledRows, raw_outputs
-from skmeta.optimize._function import UserFunction, attempt
+from skmeta.optimize._function import UserFunction
 
 _OUTPUTS_PER_TASK = 2**17
 

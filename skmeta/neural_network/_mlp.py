@@ -12,9 +12,10 @@ from sklearn.utils import check_consistent_length, indexable
 
 from skmeta._search import Session
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import AUTO, NON_NEGATIVE, at_least
 from skmeta._utils.docs import with_docs
-from skmeta._utils.fitting import draw_seed
-from skmeta._utils.sklearn_api import StrOptions, check_parameters, scorer_parts
+from skmeta._utils.estimator import draw_seed
+from skmeta._utils.sklearn_api import StrOptions, scorer_parts
 from skmeta._utils.threads import Threads
 from skmeta.metrics import mean_cost
 from skmeta.neural_network._base import BaseNetwork, Data
@@ -29,10 +30,8 @@ from skmeta.neural_network._weight_space import (
     sizes_for,
     starting_region,
 )
-from skmeta.optimize._constraints import NON_NEGATIVE, RUN_CONSTRAINTS
 from skmeta.optimize._run import Run, check_memory
 
-_AUTO = StrOptions({"auto"})
 # A warm start scatters its population this share of the usual distance.
 _WARM_START_SPREAD = 0.25
 
@@ -154,11 +153,10 @@ class BaseMLP(BaseNetwork):
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseNetwork._parameter_constraints,
         "activation": [StrOptions({"auto", "identity", "logistic", "relu", "tanh"})],
-        "scoring": [str, callable, None],
-        "alpha": [*NON_NEGATIVE, _AUTO],
-        "max_evals": [*RUN_CONSTRAINTS["max_evals"], _AUTO],
+        "alpha": [*NON_NEGATIVE, AUTO],
+        "max_evals": [*at_least(1), AUTO],
         "early_stopping": ["boolean"],
-        "init_bounds": ["array-like", _AUTO],
+        "init_bounds": ["array-like", AUTO],
         "warm_start": ["boolean"],
     }
 
@@ -171,7 +169,6 @@ class BaseMLP(BaseNetwork):
     def _fit(
         self, X: Any, y: Any, sample_weight: Any, groups: Any, costs: Any = None
     ) -> Self:
-        check_parameters(self)
         session = Session(self, X, y, sample_weight)
         optimizer = make_network_optimizer(self.optimizer)
         memetic = isinstance(optimizer, Memetic)
@@ -221,11 +218,9 @@ class BaseMLP(BaseNetwork):
         return self
 
     def _shape(self, data: Data, memetic: bool, resume: bool) -> Network:
-        n_inputs, sizes, activation = (
-            len(data.dataset.scaling.columns),
-            self.hidden_layer_sizes,
-            self.activation,
-        )
+        n_inputs = len(data.dataset.scaling.columns)
+        sizes = self.hidden_layer_sizes
+        activation = self.activation
         if isinstance(sizes, str) and sizes == "auto":
             sizes = sizes_for(data.size, n_inputs) if memetic else (15,)
             sizes = self.hidden_layer_sizes_ if resume else sizes

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from skmeta._utils.arrays import Floats, Integers
-from skmeta._utils.fitting import all_or_nothing
-from skmeta._utils.sklearn_api import Interval, StrOptions, with_callbacks
-from skmeta.neural_network._engine import PINBALL, SQUARED_ERROR, Network, Scaling
+from skmeta._utils.estimator import guarded_fit
+from skmeta._utils.sklearn_api import Interval, StrOptions
+from skmeta._utils.tables import standardised, target_moments
+from skmeta.neural_network._engine import PINBALL, SQUARED_ERROR, Network
 from skmeta.neural_network._memetic import Memetic
 from skmeta.neural_network._mlp import BaseMLP, with_shared_docs
 from skmeta.optimize import Optimizer
@@ -98,8 +99,7 @@ class MetaheuristicMLPRegressor(MultiOutputMixin, RegressorMixin, BaseMLP):
         self.loss = loss
         self.quantile = quantile
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(
         self,
         X: ArrayLike,
@@ -151,21 +151,13 @@ class MetaheuristicMLPRegressor(MultiOutputMixin, RegressorMixin, BaseMLP):
     ) -> np.ndarray:
         values = np.asarray(y, dtype=float).reshape(len(y), -1)
         if not resume:
-            # A constant target gets a deviation of zero, and so is predicted exactly.
-            varying, means, factors = Scaling.fit(values, rows, weights[rows])
-            self._means, self._deviations = (
-                values[rows[0]].copy(),
-                np.zeros(values.shape[1]),
-            )
-            self._means[varying], self._deviations[varying] = means, 1 / factors
+            self._means, self._deviations = target_moments(values, rows, weights)
         elif values.shape[1] != len(self._means):
             raise ValueError(
                 f"warm_start keeps the {len(self._means)} targets of the first fit, "
                 f"but y has {values.shape[1]}."
             )
-        return (values - self._means) / np.where(
-            self._deviations > 0, self._deviations, np.inf
-        )
+        return standardised(values, self._means, self._deviations)
 
     def _loss(self) -> tuple[int, float]:
         code = SQUARED_ERROR if self.loss == "squared_error" else PINBALL

@@ -10,23 +10,29 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skmeta._search import Session, Trial, Trials, Workers, stage_lengths
+from skmeta._search import (
+    Session,
+    Trial,
+    Trials,
+    Workers,
+    largest_within,
+    stage_lengths,
+)
 from skmeta._utils.arrays import Floats
-from skmeta._utils.fitting import all_or_nothing, draw_seed
+from skmeta._utils.constraints import NON_NEGATIVE, at_least
+from skmeta._utils.estimator import draw_seed, guarded_fit
 from skmeta._utils.names import feature_names
-from skmeta._utils.sklearn_api import check_parameters, with_callbacks
+from skmeta._utils.tables import Scaling
 from skmeta.neural_network._base import BaseNetworkClassifier
-from skmeta.neural_network._engine import Scaling
+from skmeta.neural_network._formula import write_formula
 from skmeta.neural_network._structure import (
     Structure,
     StructureSpace,
     names_in,
     network_of,
-    write_formula,
 )
 from skmeta.neural_network._weight_fitting import WeightFitter
 from skmeta.optimize import COBRA, Optimizer
-from skmeta.optimize._constraints import NON_NEGATIVE, at_least
 from skmeta.optimize._memo import Memo
 from skmeta.optimize._registry import make_optimizer
 from skmeta.optimize._run import check_memory
@@ -221,8 +227,7 @@ class CobraStructuredANN(BaseNetworkClassifier):
         )
         return published.set_params(**overrides)
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(
         self,
         X: ArrayLike,
@@ -249,7 +254,6 @@ class CobraStructuredANN(BaseNetworkClassifier):
         self
             The fitted classifier.
         """
-        check_parameters(self)
         session = Session(self, X, y, sample_weight)
         optimizer = make_optimizer(self.optimizer)
         by_gradients = self.weight_optimizer == "adam"
@@ -326,14 +330,9 @@ class CobraStructuredANN(BaseNetworkClassifier):
             The copy. Its record of the search, such as ``best_score_``, is unchanged.
         """
         check_is_fitted(self)
-        sizes = self.front_["n_neurons"]
-        if n_neurons < sizes[0]:
-            raise ValueError(
-                f"The front has the sizes {sizes}, and none within {n_neurons}."
-            )
+        place = largest_within(self.front_["n_neurons"], n_neurons, "n_neurons")
         chosen = copy.copy(self)
-        point = self._front[np.searchsorted(sizes, n_neurons, side="right") - 1]
-        chosen.__dict__.update(self._point_attributes(*point))
+        chosen.__dict__.update(self._point_attributes(*self._front[place]))
         return chosen
 
     def formula(self, digits: int = 4) -> str:

@@ -14,7 +14,7 @@ from skmeta.neural_network._base import Data
 from skmeta.neural_network._engine import Learner, Network, PopulationLoss
 from skmeta.neural_network._memetic import STEPS_PER_LESSON, Memetic, School
 from skmeta.neural_network._metric import TeamScorer
-from skmeta.neural_network._weight_space import neuron_groups
+from skmeta.neural_network._weight_space import weight_problem
 from skmeta.optimize import Optimizer, Problem
 from skmeta.optimize._run import Run
 
@@ -78,15 +78,9 @@ class Trainer:
         x0: Floats | None,
     ) -> tuple[Floats, Run]:
         """Search the weights of one network, without gradients."""
-        data, (low, high) = self.data, self.box
-        problem = Problem(
-            np.full_like(start[0], low),
-            np.full_like(start[0], high),
-            max_evals,
-            seed=self.seed,
-            init_bounds=start,
-            x0=x0,
-            groups=neuron_groups(self.network),
+        data = self.data
+        problem = weight_problem(
+            self.network, self.box, start, x0, max_evals, self.seed
         )
         if self.scorer_on:
             return self.evolve(optimizer, problem, data.training, n_members=1)

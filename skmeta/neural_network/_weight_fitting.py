@@ -15,8 +15,8 @@ from skmeta.neural_network._engine import (
     hold_then_fade,
 )
 from skmeta.neural_network._structure import Structure, network_of
-from skmeta.neural_network._weight_space import neuron_groups, starting_region
-from skmeta.optimize import Optimizer, Problem
+from skmeta.neural_network._weight_space import starting_region, weight_problem
+from skmeta.optimize import Optimizer
 from skmeta.optimize._run import Run
 
 _BOX = (-5.0, 5.0)
@@ -79,29 +79,15 @@ class WeightFitter:
         network = self.network(structure)
         size = network.n_parameters if self.biases else network.n_weights
         # Seeded by the structure, so that neither order nor threads matter.
-        seed = (
-            self.seed,
-            budget,
-            *network.widths.tolist(),
-            *network.activations.tolist(),
+        shape = *network.widths.tolist(), *network.activations.tolist()
+        seed = self.seed, budget, *shape
+        region = starting_region(
+            network, "auto", _BOX, for_gradients=not self.optimizer
         )
-        first, last = (
-            c[:size]
-            for c in starting_region(
-                network, "auto", _BOX, for_gradients=not self.optimizer
-            )
-        )
+        first, last = (corner[:size] for corner in region)
         loss = PopulationLoss(network, rows, self.alpha, Threads(1))
         if self.optimizer is not None and size:
-            problem = Problem(
-                np.full(size, _BOX[0]),
-                np.full(size, _BOX[1]),
-                budget,
-                seed=seed,
-                init_bounds=(first, last),
-                x0=x0,
-                groups=neuron_groups(network)[:size],
-            )
+            problem = weight_problem(network, _BOX, (first, last), x0, budget, seed)
             seconds = max(self.deadline.seconds_left, 1e-9)
             run = Run(self.optimizer, problem, loss, max_time=seconds)
             run.execute()

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Integers
-from skmeta._utils.fitting import require_memory
+from skmeta._utils.memory import require_memory
 from skmeta.neural_network._engine import ACTIVATIONS, Network
+from skmeta.optimize import Problem
 
 
 def make_network(
@@ -26,6 +27,27 @@ def make_network(
     return Network(
         np.array([n_inputs, *sizes, n_outputs], dtype=np.intp),
         np.full(n_hidden, ACTIVATIONS[activation], dtype=np.intp),
+    )
+
+
+def weight_problem(
+    network: Network,
+    box: tuple[float, float],
+    start: tuple[Floats, Floats],
+    x0: Floats | None,
+    max_evals: int,
+    seed: tuple[int, ...],
+) -> Problem:
+    """Return the search for as many of a network's parameters as ``start`` covers."""
+    size = len(start[0])
+    return Problem(
+        np.full(size, box[0]),
+        np.full(size, box[1]),
+        max_evals,
+        seed=seed,
+        init_bounds=start,
+        x0=x0,
+        groups=neuron_groups(network)[:size],
     )
 
 

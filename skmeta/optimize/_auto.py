@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from skmeta._utils.constraints import at_least
 from skmeta.optimize._base import Optimizer, Search, SteppedSearch, Steps
 from skmeta.optimize._cmaes import CMAES, usual_size
-from skmeta.optimize._constraints import at_least
 from skmeta.optimize._grey_wolf import GreyWolf
 from skmeta.optimize._lshade import LSHADE
 from skmeta.optimize._problem import Problem

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import at_least
 from skmeta._utils.sklearn_api import StrOptions
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import at_least
 from skmeta.optimize._grey_wolf import LedPack, encircle, encircle_from, random_origins
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem

@@ -8,8 +8,8 @@ import cmaes
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import POSITIVE, at_least
 from skmeta.optimize._base import Optimizer, Search, SteppedSearch, Steps
-from skmeta.optimize._constraints import POSITIVE, at_least
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register
 

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Integers
+from skmeta._utils.constraints import POSITIVE, at_least
 from skmeta._utils.sklearn_api import StrOptions
 from skmeta.optimize._base import Optimizer
-from skmeta.optimize._constraints import POSITIVE, at_least
 from skmeta.optimize._cooperation import Cooperation, CooperativeOptimizer
 from skmeta.optimize._fuzzy import size_changes
 from skmeta.optimize._population import relative_values

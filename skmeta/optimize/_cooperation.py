@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.constraints import at_least
 from skmeta.optimize._base import Optimizer, SteppedSearch, Steps
-from skmeta.optimize._constraints import at_least
 from skmeta.optimize._guest import Guest
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem

@@ -6,12 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from skmeta._utils.constraints import POSITIVE, PROBABILITY, at_least
 from skmeta._utils.sklearn_api import Interval
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import POSITIVE, PROBABILITY, at_least
-from skmeta.optimize._population import (
-    Population,
-)
+from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register
 

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.constraints import POSITIVE, PROBABILITY, at_least
 from skmeta._utils.jit import kernel
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import POSITIVE, PROBABILITY, at_least
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register
@@ -103,9 +103,8 @@ def cross(
     """
     n, n_dims = parents.shape
     draws = problem.quick_uniform(n, n_dims)
-    draws[
-        np.arange(n), problem.rng.integers(n_dims, size=n)
-    ] = -1  # One always crosses.
+    always_crossing = problem.rng.integers(n_dims, size=n)
+    draws[np.arange(n), always_crossing] = -1
     rates = np.full(n, rate, dtype=float)
     _cross_in_place(parents, mutants, draws, rates, problem.lower, problem.upper)
     return mutants

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Integers
+from skmeta._utils.constraints import PROBABILITY, at_least
 from skmeta.optimize._base import Optimizer, Search, SteppedSearch, Steps
-from skmeta.optimize._constraints import PROBABILITY, at_least
 from skmeta.optimize._population import relative_values
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register

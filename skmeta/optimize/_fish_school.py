@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import POSITIVE, at_least
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import POSITIVE, at_least
 from skmeta.optimize._population import Population, lengths, relative_gains
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register

@@ -1,6 +1,5 @@
 """Calling a user's function, which may fail or return anything."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from numbers import Number
 from typing import Any
@@ -9,38 +8,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from skmeta._utils.arrays import Floats
-
-
-def attempt(function: Callable[[Any], Any], argument: Any) -> Any:
-    """Return a function's result, or the exception that it raised."""
-    try:
-        return function(argument)
-    except Exception as error:  # noqa: BLE001 - a failing point only ranks last.
-        return error
+from skmeta._utils.failures import attempt, report_failures
 
 
 def _attempt_in_worker(function: Callable[[Any], Any], argument: Any) -> Any:
     result = attempt(function, argument)
     # Not every exception survives pickling, so only its description travels.
     return RuntimeError(repr(result)) if isinstance(result, Exception) else result
-
-
-def report_failures(
-    n_failed: int,
-    n_evals: int,
-    cause: str,
-    error: Exception | None = None,
-    category: type[Warning] = RuntimeWarning,
-) -> None:
-    """Raise if every evaluation failed, and otherwise warn."""
-    if n_failed == n_evals:
-        raise ValueError(f"All {n_evals} evaluations failed: {cause}.") from error
-    warnings.warn(
-        f"{n_failed} of {n_evals} evaluations failed and were ranked last. At the "
-        f"first error, {cause}.",
-        category,
-        stacklevel=4,
-    )
 
 
 class UserFunction:

@@ -60,7 +60,6 @@ def size_changes(
     triangles = np.array(
         [np.interp(y, corners[k : k + 3], [0, 1, 0]) for k in range(3)]
     )
-    shapes = np.minimum(strengths[..., np.newaxis], triangles[:, np.newaxis]).max(
-        axis=0
-    )
+    clipped = np.minimum(strengths[..., np.newaxis], triangles[:, np.newaxis])
+    shapes = clipped.max(axis=0)
     return (shapes * y).sum(axis=1) / shapes.sum(axis=1)

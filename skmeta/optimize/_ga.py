@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import PROBABILITY, at_least
 from skmeta._utils.sklearn_api import Interval, StrOptions
 from skmeta.optimize import _genes
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import PROBABILITY, at_least
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import at_least
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import at_least
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register
@@ -57,9 +57,8 @@ def encircle_from(
 def random_origins(population: Population) -> Floats:
     """Draw one point of the region searched for each member."""
     low, high = population.problem.region_with(population.best_point)
-    return low + (high - low) * population.problem.quick_uniform(
-        *population.points.shape
-    )
+    shares = population.problem.quick_uniform(*population.points.shape)
+    return low + (high - low) * shares
 
 
 class LedPack(Population):

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import NON_NEGATIVE, PROBABILITY, at_least
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import NON_NEGATIVE, PROBABILITY, at_least
 from skmeta.optimize._de import cross, distinct_others
 from skmeta.optimize._population import Population, relative_gains
 from skmeta.optimize._problem import Problem

@@ -7,10 +7,10 @@ from typing import Any
 from joblib import Parallel, effective_n_jobs
 from scipy.optimize import OptimizeResult
 
-from skmeta._utils.fitting import draw_seed
+from skmeta._utils.constraints import SHARED_CONSTRAINTS
+from skmeta._utils.estimator import draw_seed
 from skmeta._utils.sklearn_api import validate_parameter_constraints
 from skmeta.optimize._base import Optimizer
-from skmeta.optimize._constraints import RUN_CONSTRAINTS
 from skmeta.optimize._function import UserFunction
 from skmeta.optimize._memo import Memo
 from skmeta.optimize._registry import make_optimizer
@@ -18,7 +18,7 @@ from skmeta.optimize._run import Run, check_memory
 from skmeta.optimize._space import Space
 
 _CONSTRAINTS = {
-    **RUN_CONSTRAINTS,
+    **SHARED_CONSTRAINTS,
     "fun": [callable],
     "vectorized": ["boolean"],
     "callback": [callable, None],

@@ -160,9 +160,8 @@ def relative_gains(before: Floats, after: Floats) -> Floats:
     """
     improved = after < before
     gains = np.zeros(len(before))
-    gains[improved] = (
-        before[improved] / 2 - after[improved] / 2
-    )  # Halves cannot overflow.
+    # Halves cannot overflow.
+    gains[improved] = before[improved] / 2 - after[improved] / 2
     largest = gains.max()
     return gains / largest if 0 < largest < np.inf else improved.astype(float)
 

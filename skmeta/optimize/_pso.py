@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.constraints import NON_NEGATIVE, POSITIVE, at_least
 from skmeta._utils.jit import kernel
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import NON_NEGATIVE, POSITIVE, at_least
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register

@@ -8,12 +8,12 @@ from time import perf_counter
 import numpy as np
 
 from skmeta._utils.arrays import Floats
-from skmeta._utils.fitting import require_memory
+from skmeta._utils.memory import require_memory
+from skmeta._utils.progress import progress_bar
 from skmeta.optimize._base import Optimizer
 from skmeta.optimize._memo import Memo
 from skmeta.optimize._population import Population
 from skmeta.optimize._problem import Problem
-from skmeta.optimize._progress import progress_bar
 
 # Points, velocities, trials and temporaries: the arrays that a population may hold.
 _ARRAYS_PER_POPULATION = 8

@@ -59,9 +59,8 @@ def copies_by_value(values: Floats) -> Floats:
 def copies_by_rank(values: Floats, pressure: float) -> Floats:
     """Return expected copies that fall evenly with rank; ties share their mean."""
     ordered = np.sort(values)
-    ranks = (
-        ordered.searchsorted(values) + ordered.searchsorted(values, "right") - 1
-    ) / 2
+    first, stop = ordered.searchsorted(values), ordered.searchsorted(values, "right")
+    ranks = (first + stop - 1) / 2
     return pressure - 2 * (pressure - 1) * ranks / (len(values) - 1)
 
 

@@ -39,9 +39,8 @@ class Space:
 
     def __init__(self, bounds: Any, *, prefer_floats: bool) -> None:
         self._dimensions = _as_dimensions("bounds", bounds)
-        self._low, self._high = np.array(
-            [_limits(d) for d in self._dimensions], float
-        ).T
+        limits = np.array([_limits(d) for d in self._dimensions], float)
+        self._low, self._high = limits.T
         self._free = self._low < self._high
         self._whole = np.array([not isinstance(d, Real) for d in self._dimensions])
         self._log = np.array([getattr(d, "log", False) for d in self._dimensions], bool)

@@ -5,12 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from skmeta._utils.constraints import POSITIVE, at_least
 from skmeta.optimize._base import Optimizer, Steps
-from skmeta.optimize._constraints import POSITIVE, at_least
-from skmeta.optimize._population import (
-    Population,
-    lengths,
-)
+from skmeta.optimize._population import Population, lengths
 from skmeta.optimize._problem import Problem
 from skmeta.optimize._registry import register
 

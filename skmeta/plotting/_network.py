@@ -10,7 +10,8 @@ import numpy as np
 
 from skmeta._utils.arrays import Floats
 from skmeta._utils.names import feature_names
-from skmeta.neural_network._engine import ACTIVATIONS, Network, Scaling
+from skmeta._utils.tables import Scaling
+from skmeta.neural_network._engine import ACTIVATION_NAMES, Network
 from skmeta.plotting._base import PLAIN, Display, fitted_with, steps_before
 
 _MOST_WEIGHTS, _MOST_NAMED = 20_000, 32
@@ -53,20 +54,13 @@ class NetworkDisplay(Display):
         with contextlib.suppress(AttributeError):  # There are no steps, or no names.
             features = list(steps_before(estimator, model).get_feature_names_out())
         inputs = [features[column] for column in Scaling(*model._scaling).columns]
-        by_code = {code: name for name, code in ACTIVATIONS.items()}
-        activations = map(by_code.__getitem__, network.activations)
+        activations = map(ACTIVATION_NAMES.__getitem__, network.activations)
         hidden = [list(itertools.islice(activations, n)) for n in network.widths[1:-1]]
-        targets = (
-            ["y"]
-            if model.n_outputs_ == 1
-            else [f"y{k}" for k in range(model.n_outputs_)]
-        )
-        outputs = list(map(str, getattr(model, "classes_", targets)))[
-            -model.n_outputs_ :
-        ]
-        return cls(
-            network.layers(model.weights_[0])[0], [inputs, *hidden, outputs]
-        ).plot(ax)
+        count = model.n_outputs_
+        targets = ["y"] if count == 1 else [f"y{k}" for k in range(count)]
+        outputs = list(map(str, getattr(model, "classes_", targets)))[-count:]
+        weights, _ = network.layers(model.weights_[0])
+        return cls(weights, [inputs, *hidden, outputs]).plot(ax)
 
     def _draw(self, ax: Any) -> None:
         from matplotlib.collections import LineCollection

@@ -128,7 +128,8 @@ class TrialsDisplay(Display):
         results = search.cv_results_
         metrics = _names_after("mean_test_", results)
         refit = getattr(search, "refit", None)
-        metric = metric or (refit if refit in metrics else metrics[0])
+        searched = refit if refit in metrics else metrics[0]
+        metric = metric or searched
         for name, allowed in (
             (metric, metrics),
             (param, _names_after("param_", results)),
@@ -147,9 +148,7 @@ class TrialsDisplay(Display):
             scores = np.ma.masked_invalid(folds).mean(axis=0).filled(np.nan)
             scores[[bool(error) for error in results["error"]]] = np.nan
         is_best = np.arange(len(scores)) == np.argmin(results[f"rank_test_{metric}"])
-        if metric == (refit if refit in metrics else metrics[0]) and hasattr(
-            search, "best_index_"
-        ):
+        if metric == searched and hasattr(search, "best_index_"):
             is_best = np.arange(len(scores)) == search.best_index_
         tried = list(enumerate(results["params"]))
         rows = [k for k, params in tried if param is None or param in params]
@@ -175,10 +174,7 @@ class TrialsDisplay(Display):
         kinds: dict[str, Any] = {
             "dropped": (~self.finished & ~failed, {"c": "0.7", "marker": "x", "s": 14}),
             "finished": (self.finished & ~failed, {"s": 18}),
-            "best": (
-                self.is_best,
-                {"c": "C1", "marker": "*", "s": 180},
-            ),
+            "best": (self.is_best, {"c": "C1", "marker": "*", "s": 180}),
         }
         for label, (shown, style) in kinds.items():
             if shown.any():

@@ -1,6 +1,5 @@
 """What the two estimators of formulas share."""
 
-import bisect
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -13,18 +12,11 @@ from sklearn.base import is_regressor
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skmeta._search import Session
+from skmeta._search import Session, largest_within
 from skmeta._utils.arrays import Floats
-from skmeta._utils.fitting import (
-    all_or_nothing,
-    draw_seed,
-)
+from skmeta._utils.estimator import draw_seed, guarded_fit
 from skmeta._utils.labels import row_weights
 from skmeta._utils.names import feature_names, quoted
-from skmeta._utils.sklearn_api import (
-    check_parameters,
-    with_callbacks,
-)
 from skmeta._utils.tables import Scaling, read_new_table
 from skmeta._utils.threads import Threads
 from skmeta.optimize._run import check_memory
@@ -91,8 +83,7 @@ class BaseProgram(ProgramSettings, ABC):
     def _lines(self, outputs: list[str]) -> str:
         """Return the whole formula, given the text of each output."""
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -112,7 +103,6 @@ class BaseProgram(ProgramSettings, ABC):
         self
             The fitted estimator.
         """
-        check_parameters(self)
         session, seed = Session(self, X, y, sample_weight), draw_seed(self.random_state)
         data, functions, given = self._read(X, y, sample_weight)
         self._scaling = tuple(data.dataset.scaling)
@@ -155,7 +145,6 @@ class BaseProgram(ProgramSettings, ABC):
                 until=_SEARCH_SHARE,
                 n_workers=threads.size,
             )
-
             final, scaling = self._finish(session, objective, data, fitter_on, given)
         session.finish(self._attributes(final, scaling) | session.record(run))
         return self
@@ -174,9 +163,8 @@ class BaseProgram(ProgramSettings, ABC):
             The copy. Its record of the search, such as ``best_score_``, is unchanged.
         """
         check_is_fitted(self)
-        check_scalar(n_nodes, "n_nodes", Integral, min_val=1)
         chosen, sizes = copy.copy(self), self.front_["n_nodes"]
-        chosen._chosen = bisect.bisect_right(sizes, n_nodes) - 1
+        chosen._chosen = largest_within(sizes, n_nodes, "n_nodes")
         chosen.n_nodes_ = sizes[chosen._chosen]
         return chosen
 
@@ -223,11 +211,10 @@ class BaseProgram(ProgramSettings, ABC):
     ) -> tuple[Objective, Scaling]:
         """Tune the front's constants, and fit it on as many rows as time allows."""
         share_per_row = session.elapsed_share / session.n_evals / _ROWS_FOR_SEARCH
-        found = np.array([fit.program for fit in search.front])
-        tuned = found.copy()
+        tuned = found = np.array([fit.program for fit in search.front])
         for _ in range(_FINAL_ROUNDS):
             if session.elapsed_share < 1:
-                search.fitter.tuned(tuned)
+                tuned = search.fitter.tuned(tuned)
         # Both stay, since better constants may yet do worse on a metric.
         changed = tuned[(tuned != found).any(axis=1)]
         programs, scaling = without_unused(np.r_[found, changed], data.dataset.scaling)
@@ -290,14 +277,8 @@ class BaseProgram(ProgramSettings, ABC):
         return expressions(program, coefs, scaling, self._own_functions, rounding)
 
     def _text(self, model: tuple[Any, ...], scaling: Scaling, digits: int) -> str:
-        reserved = [
-            *FUNCTIONS,
-            *own_names(self._own_functions).values(),
-            "logistic",
-            "y",
-            "P",
-        ]
-        names = quoted(feature_names(self), reserved)
+        own = own_names(self._own_functions).values()
+        names = quoted(feature_names(self), [*FUNCTIONS, *own, "logistic", "y", "P"])
         digits += without_unused(model[0], scaling)[1].n_digits_lost
         outputs = self._expressions(model, scaling)
         return self._lines([as_text(output, names, digits) for output in outputs])

@@ -1,7 +1,7 @@
 """A classifier whose logits are evolved formulas."""
 
 import copy
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +10,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.metrics import check_scoring
 
 from skmeta._utils.arrays import Floats
+from skmeta._utils.failures import attempt
 from skmeta._utils.labels import MostProbableMixin, class_weights, encode_labels
-from skmeta._utils.sklearn_api import StrOptions
 from skmeta.metrics._population import population_metric
-from skmeta.optimize._function import attempt
 from skmeta.symbolic._base import BaseProgram, Restate
 from skmeta.symbolic._genes import END
 from skmeta.symbolic._model import weighted_terms
@@ -54,12 +53,6 @@ class GeneticProgrammingClassifier(ClassifierMixin, MostProbableMixin, BaseProgr
 
     # A short truth table has little likelihood to gain, yet must be learned.
     _most_penalty = 0.01
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **BaseProgram._parameter_constraints,
-        "scoring": [str, callable, None],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
-    }
 
     def __init__(
         self,

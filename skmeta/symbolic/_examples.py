@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from skmeta._utils.arrays import Floats, Floats32, Integers, Table
-from skmeta._utils.fitting import require_memory
+from skmeta._utils.memory import require_memory
 from skmeta._utils.simd import LANES, aligned_zeros
 from skmeta._utils.tables import Dataset, Scaling, block_slices, read_rows
 from skmeta.symbolic._linear import Rows
@@ -63,18 +63,22 @@ class Examples(NamedTuple):
         goals.flat = targets[filled, 0]
         shares.flat[: len(chosen)] = weights / weights.sum()
         size = float(max(weights.sum(), len(chosen)))
-        n_models = max(2, _VALUES_FOR_PROBES // max(X.shape[1], 64))
-        used, places = np.unique(scaling.columns, return_inverse=True)
-        probes = make_probes(read_rows(X, self.rows[:n_models])[:, used])
         return Rows(
             _inputs(X, filled, scaling),
             goals,
             shares,
             self.n_classes,
             size,
-            _inputs(probes, np.arange(N_PROBES), scaling._replace(columns=places)),
+            self._probes(),
             _REACH * float(np.abs(goals).max()),
         )
+
+    def _probes(self) -> Floats32:
+        X, scaling = self.dataset.X, self.dataset.scaling
+        n_models = max(2, _VALUES_FOR_PROBES // max(X.shape[1], 64))
+        used, places = np.unique(scaling.columns, return_inverse=True)
+        probes = make_probes(read_rows(X, self.rows[:n_models])[:, used])
+        return _inputs(probes, np.arange(N_PROBES), scaling._replace(columns=places))
 
 
 def _inputs(X: Table, rows: Integers, scaling: Scaling) -> Floats32:

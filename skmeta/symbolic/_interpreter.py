@@ -21,7 +21,7 @@ from skmeta._utils.simd import (
     total,
     where_above,
 )
-from skmeta._utils.simd_math import EXP_LIMIT, exp, log, sin, tanh
+from skmeta._utils.simd_math import EXP_LIMIT, absolute, exp, log, sin, tanh
 from skmeta.symbolic import _genes as genes
 from skmeta.symbolic._genes import arity_of, code_of
 
@@ -58,26 +58,23 @@ def _call(
 
 
 @subroutine
-def _abs(x: Any) -> Any:
-    return max(0.0 - x, x)
-
-
-@subroutine
 def _unary(code: int, a: Any, margin: Any) -> tuple[Any, Any]:
     if code == genes.SQUARE:
         return a * a, margin
     if code == genes.SQRT:
-        return sqrt(_abs(a)), min(a + 1e-30, margin)
+        return sqrt(absolute(a)), min(a + 1e-30, margin)
     if code == genes.LOG:
-        return where_above(_TINY, _abs(a), 0.0, log(_abs(a))), min(a - _TINY, margin)
+        return where_above(_TINY, absolute(a), 0.0, log(absolute(a))), min(
+            a - _TINY, margin
+        )
     if code == genes.EXP:
         return exp(a), min(EXP_LIMIT - a, margin)
     if code == genes.SIN or code == genes.COS:
         phase = 0.0 if code == genes.SIN else math.pi / 2
-        return sin(a + phase), min(_LARGEST_ANGLE - _abs(a), margin)
+        return sin(a + phase), min(_LARGEST_ANGLE - absolute(a), margin)
     if code == genes.TANH:
         return tanh(a), margin
-    return _abs(a) if code == genes.ABS else where_above(a, 0.0, 0.0, 1.0), margin
+    return absolute(a) if code == genes.ABS else where_above(a, 0.0, 0.0, 1.0), margin
 
 
 @subroutine
@@ -89,7 +86,7 @@ def _binary(code: int, a: Any, b: Any, margin: Any) -> tuple[Any, Any]:
     if code == genes.SUB:
         return a - b, margin
     if code == genes.DIV:
-        return where_above(_TINY, _abs(b), 1.0, a / b), min(b - _TINY, margin)
+        return where_above(_TINY, absolute(b), 1.0, a / b), min(b - _TINY, margin)
     if code == genes.MIN:
         return min(a, b), margin
     if code == genes.MAX:

@@ -79,8 +79,9 @@ class Fitter:
 
     def tuned(self, programs: Floats) -> Floats:
         """Return the programs after two steps on their constants."""
-        self(programs, 2)
-        return programs
+        tuned = programs.copy()
+        self(tuned, 2)
+        return tuned
 
     def _work(self, length: int) -> _Work:
         if not hasattr(self._local, "work"):

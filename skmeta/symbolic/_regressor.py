@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from skmeta._utils.arrays import Floats
-from skmeta._utils.tables import Scaling
+from skmeta._utils.tables import standardised, target_moments
 from skmeta.symbolic._base import BaseProgram, Restate
 from skmeta.symbolic._objective import Fit, Fitter
 from skmeta.symbolic._settings import with_shared_docs
@@ -56,12 +56,9 @@ class GeneticProgrammingRegressor(RegressorMixin, BaseProgram):
 
     def _encode(self, y: np.ndarray, weights: Floats) -> tuple[np.ndarray, Floats]:
         values, rows = np.asarray(y, dtype=float), np.flatnonzero(weights)
-        _, means, factors = Scaling.fit(values[:, np.newaxis], rows, weights[rows])
-        if len(means) == 0:  # A constant target is predicted exactly.
-            self._mean, self._deviation = values[rows[0]], 0.0
-            return np.zeros(len(values)), weights
-        self._mean, self._deviation = means[0], 1 / factors[0]
-        return (values - means[0]) * factors[0], weights
+        moments = target_moments(values[:, np.newaxis], rows, weights)
+        (self._mean,), (self._deviation,) = moments
+        return standardised(values, *moments), weights
 
     def _restatement(self, fitter: Fitter, given: tuple[Any, ...]) -> Restate:
         # The likelihood under normal errors, so that a node always costs the same.

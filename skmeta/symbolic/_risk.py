@@ -12,6 +12,7 @@ import numpy as np
 from skmeta._utils.arrays import Floats
 from skmeta._utils.jit import subroutine
 from skmeta._utils.simd import LANES, address, broadcast, fma, load, total
+from skmeta._utils.simd_math import absolute
 
 N_PROBES = 512
 _CHANGED_SHARE = 0.3
@@ -55,7 +56,7 @@ def risk_of(rows: Any, n_terms: int, solver: Any, probed: Any, coefs: Any) -> fl
         output = broadcast(coefs[0, 0])
         for k in range(n_terms):
             output = fma(load(address(probed[k]), t), coefs[0, k + 1], output)
-        excess = max(0.0, max(0.0 - output, output) - rows.reach)
+        excess = max(0.0, absolute(output) - rows.reach)
         squares = fma(excess, excess, squares)
     damage = total(squares) / N_PROBES * _EDGE_ROWS / rows.effective_size
     return _SPIKE_COST * spikes + math.log1p(damage if damage < 1e6 else 1e6) / 2

@@ -3,15 +3,10 @@
 from numbers import Integral
 from typing import Any, ClassVar
 
+from skmeta._utils.constraints import AUTO, NON_NEGATIVE, PROBABILITY, at_least
 from skmeta._utils.docs import with_docs
-from skmeta._utils.fitting import VersionedEstimator
-from skmeta._utils.sklearn_api import CallbackSupportMixin, Interval, StrOptions
-from skmeta.optimize._constraints import (
-    NON_NEGATIVE,
-    PROBABILITY,
-    RUN_CONSTRAINTS,
-    at_least,
-)
+from skmeta._utils.estimator import BaseMetaheuristic
+from skmeta._utils.sklearn_api import Interval, StrOptions
 from skmeta.optimize._selection import SELECTIONS
 
 _SHARED_PARAMETERS = """\
@@ -85,16 +80,16 @@ with_shared_docs = with_docs(
 )
 
 
-class ProgramSettings(CallbackSupportMixin, VersionedEstimator):
+class ProgramSettings(BaseMetaheuristic):
     """An estimator with the parameters of genetic programming."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **RUN_CONSTRAINTS,
-        "functions": [list, tuple, StrOptions({"auto"})],
+        **BaseMetaheuristic._parameter_constraints,
+        "functions": [list, tuple, AUTO],
         "max_nodes": [Interval(Integral, 5, 1000, closed="both")],
         "max_terms": at_least(1),
         "max_depth": [Interval(Integral, 0, 100, closed="both")],
-        "size_penalty": [*NON_NEGATIVE, StrOptions({"auto"})],
+        "size_penalty": [*NON_NEGATIVE, AUTO],
         "population_size": at_least(2),
         "selection": [StrOptions(set(SELECTIONS))],
         "tournament_size": at_least(1),

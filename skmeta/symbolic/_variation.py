@@ -91,10 +91,8 @@ def _grow(depth: int, full: bool, grammar: Any, bench: Any, length: int) -> int:
             graft[length] = END + genes.INPUT + _below(grammar.n_inputs, state)
         length += 1
     for k in range((length - first) // 2):
-        graft[first + k], graft[length - 1 - k] = (
-            graft[length - 1 - k],
-            graft[first + k],
-        )
+        left, right = first + k, length - 1 - k
+        graft[left], graft[right] = graft[right], graft[left]
     return length
 
 

@@ -9,8 +9,8 @@ from sklearn.utils import gen_batches
 
 from skmeta._search import Turn
 from skmeta._utils.arrays import Floats, Floats32, Integers
-from skmeta._utils.fitting import require_memory
 from skmeta._utils.images import Images, in_blocks
+from skmeta._utils.memory import require_memory
 from skmeta._utils.threads import Threads
 from skmeta.optimize import Problem
 from skmeta.texture._bank import Bank, Feature

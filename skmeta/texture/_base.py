@@ -8,12 +8,13 @@ from sklearn.utils import Tags
 
 from skmeta._search import Session, Turn
 from skmeta._utils.arrays import Integers
-from skmeta._utils.fitting import VersionedEstimator
+from skmeta._utils.constraints import AUTO, at_least
+from skmeta._utils.docs import with_docs
+from skmeta._utils.estimator import BaseMetaheuristic
 from skmeta._utils.images import Images, in_blocks, read_images, shapes_of
-from skmeta._utils.sklearn_api import CallbackSupportMixin, StrOptions
+from skmeta._utils.sklearn_api import StrOptions
 from skmeta._utils.threads import Threads
 from skmeta.optimize import Optimizer
-from skmeta.optimize._constraints import RUN_CONSTRAINTS, at_least
 from skmeta.optimize._registry import NamedOptimizerMixin, make_optimizer
 from skmeta.optimize._run import check_memory
 from skmeta.texture._bank_search import BankSearch
@@ -39,7 +40,47 @@ _BANK_SETTINGS = {"ba": {"step_size": 0.15, "final_step_size": 0.03}}
 _BANK_POPULATION, _EVALS_PER_MASK = 32, 512
 
 
-class BaseTunedMasks(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator):
+with_shared_docs = with_docs(
+    search="""\
+optimizer : str or Optimizer, default="ba"
+        The algorithm. One given by name has 32 members or, for the "single" mask, the
+        paper's settings.
+    max_evals : int or "auto", default="auto"
+        The most candidates, over all masks. "auto" is 512 for each, or 2,500 for the
+        "single" mask.
+    max_time : float, default=None
+        Seconds after which ``fit`` stops tuning. No pass over images is cut short.
+    n_iter_no_change : int or None, default=None
+        Leave a mask after this many generations that gain no more than ``tol``.
+    tol : float, default=1e-4
+        See ``n_iter_no_change``.
+    image_shape : tuple of int, default=None
+        If images come as flat rows, their (height, width) or (height, width, bands).
+    n_jobs : int, default=None
+        The number of threads. It does not change the result.
+    random_state : int, RandomState or Generator, default=None
+        Seeds the search, and any draw of training pixels.
+    verbose : int, default=0
+        1 shows a progress bar.""",
+    record="""\
+best_score_ : float
+        The fitness that the search reached; NaN if no mask was tuned.
+    history_ : dict of str to ndarray
+        A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds.
+    n_evals_, n_iter_ : int
+        The number of candidates, and of generations.
+    stop_reason_ : str or None
+        Why the last search ended, as for `skmeta.optimize.minimize`.
+    n_bands_ : int
+        The number of bands seen in ``fit``.
+    n_features_in_ : int
+        The number of values in an image, if all had one size.
+    feature_names_in_ : ndarray of shape (n_features,)
+        The columns' names, if images came as the rows of a data frame.""",
+)
+
+
+class BaseTunedMasks(NamedOptimizerMixin, BaseMetaheuristic):
     """An estimator that learns masks from labelled images."""
 
     masks: str
@@ -57,12 +98,11 @@ class BaseTunedMasks(NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimat
     _value_scale: tuple[Any, ...]
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **RUN_CONSTRAINTS,
+        **BaseMetaheuristic._parameter_constraints,
         "masks": [StrOptions({"evolved", "laws", "random", "single"})],
         "n_scales": at_least(1),
         "rotation_invariant": ["boolean"],
-        "max_evals": [*at_least(1), StrOptions({"auto"})],
-        "image_shape": ["array-like", None],
+        "max_evals": [*at_least(1), AUTO],
     }
 
     @classmethod

@@ -94,9 +94,8 @@ class BankLabeller:
         self._centres, self._coefficients = centres, coefficients
         self._intercepts = intercepts
         self.step = 2 ** max(1, bank.n_levels - 1)
-        votes = blur_radius(_FEATURE_BLUR * self._width) + (_N_VOTES + 1) * blur_radius(
-            self._width
-        )
+        votes = blur_radius(_FEATURE_BLUR * self._width)
+        votes += (_N_VOTES + 1) * blur_radius(self._width)
         masks = _MARGIN + blur_radius(_WINDOW_WIDTH) + 2
         self.reach = max(2 * votes + self.step * masks + 4, SIDE * self.step)
 

@@ -22,9 +22,8 @@ _TOTAL_WEIGHT = 3000.0  # Against the penalty: neighbouring pixels are no new ev
 
 def spread_weighted_thresholds(means: Floats, deviations: Floats) -> Floats:
     """Return Fisher's threshold between each two neighbours among sorted means."""
-    spreads = deviations + 1e-9 * (
-        np.ptp(means) or 1.0
-    )  # Two flat classes meet midway.
+    # Two flat classes meet midway.
+    spreads = deviations + 1e-9 * (np.ptp(means) or 1.0)
     low, high = spreads[:-1], spreads[1:]
     return (high * means[:-1] + low * means[1:]) / (low + high)
 
@@ -62,10 +61,8 @@ def fit_thresholds(
     widths = (deviations[:-1] + deviations[1:]) / 2 + 1e-3 * np.diff(means) + 1e-12
     rises = np.diff(means) / widths**2
     slopes, intercepts = np.zeros((2, len(classes)))
-    slopes[order[1:]], intercepts[order[1:]] = (
-        rises.cumsum(),
-        -(rises * thresholds).cumsum(),
-    )
+    slopes[order[1:]] = rises.cumsum()
+    intercepts[order[1:]] = -(rises * thresholds).cumsum()
     return {"_rule": (slopes, intercepts), "thresholds_": thresholds, "smoothing_": 0.0}
 
 
@@ -83,9 +80,8 @@ class PixelFitter:
     ) -> None:
         self._truth, self._samples, self._threads = truth, samples, threads
         self._labels: Integers = np.concatenate([sample.labels for sample in samples])
-        self._weights = (totals / totals.sum() / np.bincount(self._labels))[
-            self._labels
-        ]
+        by_class = totals / totals.sum() / np.bincount(self._labels)
+        self._weights = by_class[self._labels]
 
     def fit(self, bank: Bank, smoothing: float | str) -> dict[str, Any]:
         """Return the fitted attributes."""

@@ -10,21 +10,30 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from skmeta._search import Session
-from skmeta._utils.fitting import all_or_nothing, draw_seed, require_memory
-from skmeta._utils.image_order import band_moments, canonical_order, sample_pixels
-from skmeta._utils.images import Images, ValueScale, in_blocks, shapes_of
-from skmeta._utils.labels import class_weights
-from skmeta._utils.sklearn_api import (
-    Interval,
-    StrOptions,
-    check_parameters,
-    with_callbacks,
+from skmeta._utils.constraints import AUTO, NON_NEGATIVE, at_least
+from skmeta._utils.estimator import draw_seed, guarded_fit
+from skmeta._utils.images import (
+    Images,
+    ValueScale,
+    band_moments,
+    canonical_order,
+    count_pixels,
+    in_blocks,
+    sample_pixels,
+    shapes_of,
 )
+from skmeta._utils.labels import class_weights
+from skmeta._utils.memory import require_memory
+from skmeta._utils.sklearn_api import Interval
 from skmeta._utils.threads import Threads
 from skmeta.optimize import Optimizer
-from skmeta.optimize._constraints import NON_NEGATIVE, at_least
 from skmeta.texture._bank import Bank
-from skmeta.texture._base import BaseTunedMasks, check_sides, even_sample
+from skmeta.texture._base import (
+    BaseTunedMasks,
+    check_sides,
+    even_sample,
+    with_shared_docs,
+)
 from skmeta.texture._channels import Channels, count_levels
 from skmeta.texture._kernels import SIDE
 from skmeta.texture._labellers import PUBLISHED_WINDOW, BankLabeller, PublishedLabeller
@@ -45,6 +54,7 @@ _VALUES_PER_TILE = 2**23
 _TRAINING_TILE = 1024  # Fixed, since the draw of pixels follows the tiles.
 
 
+@with_shared_docs
 class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     """Labels every pixel by the texture and colour around it, with tuned masks.
 
@@ -79,26 +89,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     tile_size : int, default=1024
         The longest side of the tiles in which images are predicted; with many classes
         or bands they are smaller. It changes the memory needed, but not the result.
-    optimizer : str or Optimizer, default="ba"
-        The algorithm. One given by name has 32 members or, for the "single" mask, the
-        paper's settings.
-    max_evals : int or "auto", default="auto"
-        The most candidates, over all masks. "auto" is 512 for each, or 2,500 for the
-        "single" mask.
-    max_time : float, default=None
-        Seconds after which ``fit`` stops tuning. No pass over images is cut short.
-    n_iter_no_change : int or None, default=None
-        Leave a mask after this many generations that gain no more than ``tol``.
-    tol : float, default=1e-4
-        See ``n_iter_no_change``.
-    image_shape : tuple of int, default=None
-        If images come as flat rows, their (height, width) or (height, width, bands).
-    n_jobs : int, default=None
-        The number of threads. It does not change the result.
-    random_state : int, RandomState or Generator, default=None
-        Seeds the search and the draw of training pixels.
-    verbose : int, default=0
-        1 shows a progress bar.
+    $search
 
     Attributes
     ----------
@@ -114,20 +105,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         The smoothing in use.
     thresholds_ : ndarray of shape (n_classes - 1,)
         For the "single" mask, the energies at which the label changes, in rising order.
-    best_score_ : float
-        The fitness that the search reached; NaN if no mask was tuned.
-    history_ : dict of str to ndarray
-        A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds.
-    n_evals_, n_iter_ : int
-        The number of candidates, and of generations.
-    stop_reason_ : str or None
-        Why the last search ended, as for `skmeta.optimize.minimize`.
-    n_bands_ : int
-        The number of bands seen in ``fit``.
-    n_features_in_ : int
-        The number of values in an image, if all had one size.
-    feature_names_in_ : ndarray of shape (n_features,)
-        The columns' names, if images came as the rows of a data frame.
+    $record
 
     Examples
     --------
@@ -147,10 +125,9 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         **BaseTunedMasks._parameter_constraints,
         "n_masks": at_least(1),
         "n_scales": [Interval(Integral, 1, 3, closed="both")],
-        "smoothing": [*NON_NEGATIVE, StrOptions({"auto"})],
+        "smoothing": [*NON_NEGATIVE, AUTO],
         "ignore_label": [Real, str, "boolean", None],
         "nodata": [Real, None],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
         "tile_size": at_least(16),
     }
 
@@ -195,8 +172,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         self.random_state = random_state
         self.verbose = verbose
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(self, X: Any, y: Any) -> Self:
         """Learn masks and a classifier. If this fails, the segmenter stays as it was.
 
@@ -213,7 +189,6 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         self
             The fitted segmenter.
         """
-        check_parameters(self)
         session, optimizer = Session(self, X, y, None), self._checked_optimizer()
         self.__dict__.pop("thresholds_", None)
         truth, seed = self._read_training(X, y), draw_seed(self.random_state)
@@ -230,11 +205,8 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         samples = truth.sample(self.classes_, np.minimum(quota / counts, 1), rng)
 
         single, images = self.masks == "single", truth.scenes.images
-        if (
-            single
-            and truth.is_by_image
-            and max(np.max(shapes_of(images), axis=0)[:2]) <= _TRAINING_TILE
-        ):
+        untiled = np.max(shapes_of(images), axis=0)[:2].max() <= _TRAINING_TILE
+        if single and truth.is_by_image and untiled:
             crops, labels = truth.whole_patches(self.classes_)  # As in the paper.
         else:
             labels = np.concatenate([sample.labels for sample in samples])
@@ -362,9 +334,8 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
         images = self._read_images(X, reset=False)
         self._check_room_for_window(images, bool(self._single))
         # Memory goes to maps of each class and, at a quarter of the size, of each band.
-        affordable = (
-            _VALUES_PER_TILE / (len(self.classes_) + self.n_bands_ / 4)
-        ) ** 0.5
+        n_maps = len(self.classes_) + self.n_bands_ / 4
+        affordable = (_VALUES_PER_TILE / n_maps) ** 0.5
         scenes = Scenes(images, self.nodata, min(self.tile_size, int(affordable)))
         ValueScale(*self._value_scale).check(scenes.value_scale())
         return scenes
@@ -394,7 +365,7 @@ class TunedMaskSegmenter(ClassifierMixin, BaseTunedMasks):
     ) -> Images:
         """Fill an output for each image, tile by tile, with converted probabilities."""
         images, probabilities = scenes.images, self._probabilities(scenes)
-        n_pixels = sum(image.size for image in images) // self.n_bands_
+        n_pixels = count_pixels(images)
         require_memory(
             n_pixels * one_pixel.nbytes,
             f"The result for {n_pixels:,} pixels",

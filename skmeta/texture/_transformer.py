@@ -12,21 +12,24 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._search import Session
 from skmeta._utils.arrays import Floats, Integers
-from skmeta._utils.fitting import all_or_nothing, draw_seed, require_memory
-from skmeta._utils.image_order import band_moments, canonical_order, sample_pixels
-from skmeta._utils.images import Images, ValueScale, in_blocks
-from skmeta._utils.labels import encode_labels, read_labels
-from skmeta._utils.sklearn_api import (
-    check_feature_names_in,
-    check_parameters,
-    with_callbacks,
+from skmeta._utils.constraints import at_least
+from skmeta._utils.estimator import draw_seed, guarded_fit
+from skmeta._utils.images import (
+    Images,
+    ValueScale,
+    band_moments,
+    canonical_order,
+    in_blocks,
+    sample_pixels,
 )
+from skmeta._utils.labels import encode_labels, read_labels
+from skmeta._utils.memory import require_memory
+from skmeta._utils.sklearn_api import check_feature_names_in
 from skmeta._utils.threads import Threads
 from skmeta.optimize import Optimizer
-from skmeta.optimize._constraints import at_least
 from skmeta.texture._bank import Bank
 from skmeta.texture._bank_search import BankSearch
-from skmeta.texture._base import BaseTunedMasks, even_sample
+from skmeta.texture._base import BaseTunedMasks, even_sample, with_shared_docs
 from skmeta.texture._channels import Channels, count_levels
 from skmeta.texture._kernels import SIDE
 from skmeta.texture._maps import bank_energy_maps, fill_margins, window_energies
@@ -37,6 +40,7 @@ from skmeta.texture._whitening import Whitening
 _IMAGES_FOR_SEARCH, _FEW_IMAGES = 2400, 400
 
 
+@with_shared_docs
 class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
     """Texture features of images, from masks that are tuned to tell classes apart.
 
@@ -60,26 +64,7 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
     whiten : bool, default=True
         Mix the statistics so that each class scatters evenly, which helps SVMs and
         other methods that use distances. False gives the statistics themselves.
-    optimizer : str or Optimizer, default="ba"
-        The algorithm. One given by name has 32 members or, for the "single" mask, the
-        paper's settings.
-    max_evals : int or "auto", default="auto"
-        The most candidates, over all masks. "auto" is 512 for each, or 2,500 for the
-        "single" mask.
-    max_time : float, default=None
-        Seconds after which ``fit`` stops tuning. Choosing features is never cut short.
-    n_iter_no_change : int or None, default=None
-        Leave a mask after this many generations that gain no more than ``tol``.
-    tol : float, default=1e-4
-        See ``n_iter_no_change``.
-    image_shape : tuple of int, default=None
-        If images come as flat rows, their (height, width) or (height, width, bands).
-    n_jobs : int, default=None
-        The number of threads. It does not change the result.
-    random_state : int, RandomState or Generator, default=None
-        Seeds the search.
-    verbose : int, default=0
-        1 shows a progress bar.
+    $search
 
     Attributes
     ----------
@@ -93,20 +78,7 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
         The statistics' names in the order chosen, such as "grey_scale2_mask3_share".
     classes_ : ndarray of shape (n_classes,)
         The class labels.
-    best_score_ : float
-        The fitness that the search reached; NaN if no mask was tuned.
-    history_ : dict of str to ndarray
-        A row per generation of ``n_evals``, ``best_score`` and ``elapsed`` seconds.
-    n_evals_, n_iter_ : int
-        The number of candidates, and of generations.
-    stop_reason_ : str or None
-        Why the last search ended, as for `skmeta.optimize.minimize`.
-    n_bands_ : int
-        The number of bands seen in ``fit``.
-    n_features_in_ : int
-        The number of values in an image, if all had one size.
-    feature_names_in_ : ndarray of shape (n_features,)
-        The columns' names, if images came as the rows of a data frame.
+    $record
 
     Examples
     --------
@@ -161,8 +133,7 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
         self.random_state = random_state
         self.verbose = verbose
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
         """Learn the features. If this fails, the transformer stays as it was.
 
@@ -179,7 +150,6 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
         self
             The fitted transformer.
         """
-        check_parameters(self)
         session, optimizer = Session(self, X, y, None), self._checked_optimizer()
         y, images = read_labels(self, y), self._read_images(X, reset=True)
         check_consistent_length(images, y)
@@ -189,10 +159,8 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
         n_wanted = np.inf if self.masks == "single" else _IMAGES_FOR_SEARCH
         rows = even_sample(canonical_order(*moments), labels, n_wanted)
         examples, labels = [images[row] for row in rows], labels[rows]
-        seed, n_levels = (
-            draw_seed(self.random_state),
-            count_levels(examples, self.n_scales),
-        )
+        seed = draw_seed(self.random_state)
+        n_levels = count_levels(examples, self.n_scales)
         class_size = 1 / np.mean(1 / np.bincount(labels))
         if self.masks != "single":
             examples, labels = _with_corners(examples, labels)

@@ -49,9 +49,8 @@ class Whitening(NamedTuple):
 
     def __call__(self, features: Floats) -> Floats:
         """Map rows of features."""
-        return (
-            _tame(features, self.medians, self.deviations) - self.centre
-        ) @ self.matrix
+        tamed = _tame(features, self.medians, self.deviations)
+        return (tamed - self.centre) @ self.matrix
 
 
 def _tame(values: Floats, medians: Floats, deviations: Floats) -> Floats:

@@ -12,20 +12,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._search import Session
 from skmeta._utils.arrays import Floats
-from skmeta._utils.fitting import VersionedEstimator, all_or_nothing, draw_seed
+from skmeta._utils.estimator import BaseMetaheuristic, draw_seed, guarded_fit
 from skmeta._utils.images import Images, ValueScale, in_blocks, read_images
 from skmeta._utils.sklearn_api import (
-    CallbackSupportMixin,
     Interval,
     Options,
     StrOptions,
     check_feature_names_in,
     check_parameters,
-    with_callbacks,
 )
 from skmeta._utils.threads import Threads
 from skmeta.optimize import EnforcedSubPopulations, Optimizer
-from skmeta.optimize._constraints import RUN_CONSTRAINTS
 from skmeta.optimize._registry import NamedOptimizerMixin, make_optimizer
 from skmeta.optimize._run import check_memory
 from skmeta.wavelet._lifting import (
@@ -43,7 +40,7 @@ _ESP = {"n_trials": 2, "mutation_rate": 0.8}
 
 
 class LiftingWaveletTransformer(
-    TransformerMixin, NamedOptimizerMixin, CallbackSupportMixin, VersionedEstimator
+    TransformerMixin, NamedOptimizerMixin, BaseMetaheuristic
 ):
     """A wavelet transform, evolved so that few coefficients restore one kind of image.
 
@@ -121,13 +118,12 @@ class LiftingWaveletTransformer(
     n_features_in_: int
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **RUN_CONSTRAINTS,
+        **BaseMetaheuristic._parameter_constraints,
         "wavelet": [StrOptions(set(CENTRAL_TAPS))],
         "evolve": ["boolean"],
         "keep": [Interval(Real, 0, 1, closed="right")],
         "n_levels": [Interval(Integral, 1, 8, closed="both")],
         "n_steps": [Options(Integral, {4, 6, 8})],
-        "image_shape": ["array-like", None],
     }
 
     def __init__(
@@ -168,8 +164,7 @@ class LiftingWaveletTransformer(
         tags.input_tags.three_d_array = True
         return tags
 
-    @all_or_nothing
-    @with_callbacks
+    @guarded_fit
     def fit(self, X: Any, y: Any = None) -> Self:
         """Evolve the wavelet. If this fails, the transformer stays as it was.
 
@@ -186,7 +181,6 @@ class LiftingWaveletTransformer(
         self
             The fitted transformer.
         """
-        check_parameters(self)
         session, seed = Session(self, X, y, None), draw_seed(self.random_state)
         optimizer = self._make_optimizer(self.optimizer)
         check_memory(optimizer, 4 * self.n_steps, self.max_evals)

@@ -8,8 +8,13 @@ import numpy as np
 
 from skmeta._search import Turn
 from skmeta._utils.arrays import Floats
-from skmeta._utils.image_order import band_moments, canonical_order, sample_pixels
-from skmeta._utils.images import Images, in_blocks
+from skmeta._utils.images import (
+    Images,
+    band_moments,
+    canonical_order,
+    in_blocks,
+    sample_pixels,
+)
 from skmeta._utils.threads import Threads
 from skmeta.optimize import Problem
 from skmeta.wavelet._lifting import constant_response, synthesis_filters, thinned

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import make_scorer
 
 from skmeta._search import Outcome, TrialCache
-from skmeta._search._cache import fingerprint
+from skmeta._search._fingerprint import fingerprint
 
 
 def define(source):

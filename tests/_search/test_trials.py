@@ -65,7 +65,7 @@ def test_failures_rank_last_with_their_cause():
     trials = race(lambda c, *_: Outcome(1 / c))
     assert np.isnan(trials([0, np.nan, 2])).tolist() == [True, True, False]
     assert "ZeroDivisionError" in trials.all[0].error
-    assert "diverged" in trials.all[1].error
+    assert "NaN or infinity" in trials.all[1].error
     with pytest.warns(RuntimeWarning, match="2 of 3.*ZeroDivisionError"):
         trials.report_failures()
 

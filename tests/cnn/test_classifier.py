@@ -200,12 +200,12 @@ def test_class_weight_moves_the_decisions():
 
 def test_diverging_trial_is_recorded_and_the_search_goes_on():
     space = {"solver": "sgd", "learning_rate": [0.1, 1e20]}
-    with pytest.warns(RuntimeWarning, match="diverged"):
+    with pytest.warns(RuntimeWarning, match="NaN or infinity"):
         fitted = quick(space, max_evals=10, final_epochs=0).fit(X, y)
     results = pd.DataFrame(fitted.cv_results_)
     assert (results.error.notna() == (results.param_learning_rate > 1)).all()
     assert fitted.best_params_["learning_rate"] == 0.1
-    with pytest.raises(ValueError, match=r"All 4 .* diverged"):
+    with pytest.raises(ValueError, match=r"All 4 .* NaN or infinity"):
         quick(space | {"learning_rate": 1e20}).fit(X, y)
 
 

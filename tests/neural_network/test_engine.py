@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit, log_softmax
 
+from skmeta._utils.tables import Dataset, Scaling
 from skmeta._utils.tables._scaling import fill_tiles
 from skmeta._utils.threads import Threads
 from skmeta.neural_network._engine import (
@@ -12,11 +13,9 @@ from skmeta.neural_network._engine import (
     LOG_LOSS,
     PINBALL,
     SQUARED_ERROR,
-    Dataset,
     Learner,
     Network,
     PopulationLoss,
-    Scaling,
     TiledRows,
     _kernels,
     _rows,

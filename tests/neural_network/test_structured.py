@@ -71,7 +71,7 @@ def test_any_point_of_the_front_can_be_the_model(model):
         assert model.with_size(size).structure_ == structure
     assert model.with_size(0).score(X, y) < 0.7  # A line cannot cut circles.
     np.testing.assert_array_equal(model.predict_proba(X), before)
-    with pytest.raises(ValueError, match="none within -1"):
+    with pytest.raises(ValueError, match="n_neurons must be at least 0"):
         model.with_size(-1)
 
 

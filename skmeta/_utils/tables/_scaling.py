@@ -10,6 +10,7 @@ from sklearn.utils import assert_all_finite
 from skmeta._utils.arrays import Floats, Floats32, Integers, Table
 from skmeta._utils.jit import kernel
 from skmeta._utils.simd import LANES, address, aligned_zeros, load, store
+from skmeta._utils.simd_math import within
 from skmeta._utils.tables._blocks import block_slices, read_rows
 
 # Far enough out to saturate any unit, and near enough that float32 cannot overflow.
@@ -33,8 +34,7 @@ def fill_tiles(rows: Any, columns: Any, means: Any, factors: Any, tiles: Any) ->
             for i in range(len(source)):
                 target[i] = (source[i] - mean) * factor
             lanes = address(target)
-            held = max(-_FARTHEST_INPUT, min(_FARTHEST_INPUT, load(lanes, 0)))
-            store(lanes, 0, held)
+            store(lanes, 0, within(_FARTHEST_INPUT, load(lanes, 0)))
     return n_finite == rows.size
 
 
@@ -107,3 +107,21 @@ class Scaling(NamedTuple):
         if not fill_tiles(values, *self, tiles):
             assert_all_finite(values, input_name="X")
         return tiles
+
+
+def target_moments(
+    values: Floats, rows: Integers, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Return each column's weighted mean and deviation over the given rows.
+
+    A constant target gets a deviation of zero, and so is predicted exactly.
+    """
+    varying, centres, factors = Scaling.fit(values, rows, weights[rows])
+    means, deviations = values[rows[0]].copy(), np.zeros(values.shape[1])
+    means[varying], deviations[varying] = centres, 1 / factors
+    return means, deviations
+
+
+def standardised(values: Floats, means: Any, deviations: Any) -> Floats:
+    """Return targets in the units of their `target_moments`."""
+    return (values - means) / np.where(deviations > 0, deviations, np.inf)

@@ -5,8 +5,7 @@ vector holds one feature of LANES rows. A kernel carries a tile through every la
 and the loss without leaving the processor's fastest cache.
 """
 
-from skmeta._utils.tables import Dataset, Scaling
-from skmeta.neural_network._engine._activations import ACTIVATIONS
+from skmeta.neural_network._engine._activations import ACTIVATION_NAMES, ACTIVATIONS
 from skmeta.neural_network._engine._descent import Learner, hold_then_fade
 from skmeta.neural_network._engine._losses import LOG_LOSS, PINBALL, SQUARED_ERROR
 from skmeta.neural_network._engine._network import SMALLEST_TASK, Network
@@ -16,15 +15,14 @@ from skmeta.neural_network._engine._rows import TiledRows
 
 __all__ = [
     "ACTIVATIONS",
+    "ACTIVATION_NAMES",
     "LOG_LOSS",
     "PINBALL",
     "SMALLEST_TASK",
     "SQUARED_ERROR",
-    "Dataset",
     "Learner",
     "Network",
     "PopulationLoss",
-    "Scaling",
     "TiledRows",
     "blended_losses",
     "hold_then_fade",

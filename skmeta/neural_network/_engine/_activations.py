@@ -5,7 +5,7 @@ from typing import Any
 
 from skmeta._utils.jit import subroutine
 from skmeta._utils.simd import broadcast, where_equal
-from skmeta._utils.simd_math import exp, logistic, sin, tanh
+from skmeta._utils.simd_math import absolute, exp, logistic, sin, tanh, within
 
 # Fitted models store these codes, so they never change. Those below 16 are also
 # the four-bit codes of an evolved structure.
@@ -13,19 +13,15 @@ from skmeta._utils.simd_math import exp, logistic, sin, tanh
     LOGISTIC, ONE, TANH, GAUSSIAN, GAUSSIAN_DIP, SQUARE, CUBE, SIN,
     EXP, ABS, CLIP, IDENTITY, BIPOLAR_LOGISTIC, WIGGLE, SIGN, RELU,
 ) = range(1, 17)  # fmt: skip
-NAMES = (
+_NAMES = (
     "logistic", "one", "tanh", "gaussian", "gaussian_dip", "square", "cube", "sin",
     "exp", "abs", "clip", "identity", "bipolar_logistic", "wiggle", "sign", "relu",
 )  # fmt: skip
-ACTIVATIONS = {name: code for code, name in enumerate(NAMES, start=1)}
+ACTIVATION_NAMES = dict(enumerate(_NAMES, start=1))
+ACTIVATIONS = {name: code for code, name in ACTIVATION_NAMES.items()}
 
 # Five stacked cubes would overflow, so functions that outgrow their input stop here.
 CEILING = 1e4
-
-
-@subroutine
-def _within(limit: float, x: Any) -> Any:
-    return max(-limit, min(limit, x))
 
 
 @subroutine
@@ -48,15 +44,15 @@ def activate(code: int, x: Any) -> Any:
     if code == SQUARE:
         return min(CEILING, x * x)
     if code == CUBE:
-        return _within(CEILING, x * x * x)
+        return within(CEILING, x * x * x)
     if code == EXP:
         return min(CEILING, exp(x))
     if code == SIN:
         return sin(x)
     if code == ABS:
-        return max(0.0 - x, x)
+        return absolute(x)
     if code == CLIP:
-        return _within(1.0, x)
+        return within(1.0, x)
     if code == WIGGLE:
         return x / (1.0 + x * x)
     if code == SIGN:
@@ -82,7 +78,7 @@ def slope(code: int, x: Any, value: Any) -> Any:
     if code == SQUARE:
         return where_equal(value, CEILING, 0.0, 2.0 * x)
     if code == CUBE:
-        return where_equal(max(0.0 - value, value), CEILING, 0.0, 3.0 * x * x)
+        return where_equal(absolute(value), CEILING, 0.0, 3.0 * x * x)
     if code == EXP:
         return where_equal(value, CEILING, 0.0, value)
     if code == SIN:

@@ -92,11 +92,9 @@ def write_gradient(
         layer_errors = skip(address(errors), first * LANES), n_neurons
         _weight_gradients(inputs, batch, n_inputs, layer_errors, width, out)
         inputs = skip(address(values), first * LANES), n_neurons
-        out, first, batch = (
-            skip(out, n_inputs * width),
-            first + width,
-            in_order[: len(batch)],
-        )
+        out = skip(out, n_inputs * width)
+        first = first + width
+        batch = in_order[: len(batch)]
 
     for k in range(n_neurons):
         error = broadcast(0.0)

@@ -33,12 +33,10 @@ def _descend(
     room: Any,
 ) -> None:
     parameters, means, squares = state[0], state[1], state[2]
-    scale, penalty, lowest, highest = (
-        constants[0],
-        constants[1],
-        constants[2],
-        constants[3],
-    )
+    scale = constants[0]
+    penalty = constants[1]
+    lowest = constants[2]
+    highest = constants[3]
     gradient, one = room[0], np.float32(1)
     n_weights = len(parameters) - room[1].shape[1]
     for step in range(len(batches)):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skmeta._utils.sklearn_api import Interval
+from skmeta._utils.sklearn_api import Interval, StrOptions
 
 
 def at_least(minimum: int) -> list[Any]:
@@ -13,12 +13,13 @@ def at_least(minimum: int) -> list[Any]:
     return [Interval(Integral, minimum, None, closed="left")]
 
 
+AUTO = StrOptions({"auto"})
 PROBABILITY = [Interval(Real, 0, 1, closed="both")]
 POSITIVE = [Interval(Real, 0, None, closed="neither")]
 NON_NEGATIVE = [Interval(Real, 0, None, closed="left")]
 
-# The parameters that `minimize` and every estimator have in common.
-RUN_CONSTRAINTS: dict[str, Any] = {
+# These mean the same for `minimize` and for every estimator that has them.
+SHARED_CONSTRAINTS: dict[str, Any] = {
     "max_evals": at_least(1),
     "max_time": [*POSITIVE, None],
     "n_iter_no_change": [*at_least(1), None],
@@ -26,4 +27,9 @@ RUN_CONSTRAINTS: dict[str, Any] = {
     "n_jobs": [*at_least(1), Interval(Integral, None, -1, closed="right"), None],
     "random_state": ["random_state", np.random.Generator],
     "verbose": ["verbose"],
+    "scoring": [str, callable, None],
+    "cv": ["cv_object"],
+    "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
+    "class_weight": [dict, StrOptions({"balanced"}), None],
+    "image_shape": ["array-like", None],
 }

@@ -1,13 +1,19 @@
-"""What every estimator needs around its ``fit``."""
+"""What every estimator is built on."""
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
-import psutil
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
+
+from skmeta._utils.constraints import SHARED_CONSTRAINTS
+from skmeta._utils.sklearn_api import (
+    CallbackSupportMixin,
+    check_parameters,
+    with_callbacks,
+)
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -15,8 +21,10 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 PICKLE_FORMAT = 1
 
 
-class VersionedEstimator(BaseEstimator):
-    """An estimator whose pickles name their format."""
+class BaseMetaheuristic(CallbackSupportMixin, BaseEstimator):
+    """An estimator with the shared parameters, whose pickles name their format."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = SHARED_CONSTRAINTS
 
     def __getstate__(self) -> dict[str, Any]:
         # scikit-learn's own method hands out the live `__dict__`.
@@ -32,14 +40,16 @@ class VersionedEstimator(BaseEstimator):
         super().__setstate__(state)
 
 
-def all_or_nothing(fit: Method) -> Method:
-    """Put an estimator back as it was if its ``fit`` fails or is interrupted."""
+def guarded_fit(fit: Method) -> Method:
+    """Check the parameters first, and undo a ``fit`` that fails or is interrupted."""
+    fit_with_callbacks = with_callbacks(fit)
 
     @functools.wraps(fit)
-    def guarded(estimator: BaseEstimator, *args: Any, **kwargs: Any) -> Any:
+    def guarded(estimator: BaseMetaheuristic, *args: Any, **kwargs: Any) -> Any:
+        check_parameters(estimator)
         before = dict(vars(estimator))
         try:
-            return fit(estimator, *args, **kwargs)
+            return fit_with_callbacks(estimator, *args, **kwargs)
         except BaseException:
             estimator.__dict__ = before
             raise
@@ -52,13 +62,3 @@ def draw_seed(random_state: Any) -> int:
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**32))
     return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
-
-
-def require_memory(n_bytes: float, purpose: str, remedy: str) -> None:
-    """Refuse a request that is larger than the machine's memory."""
-    available = psutil.virtual_memory().total
-    if n_bytes > available:
-        raise MemoryError(
-            f"{purpose} needs about {n_bytes / 2**30:,.1f} GiB, but this machine has "
-            f"{available / 2**30:,.1f} GiB. {remedy}"
-        )

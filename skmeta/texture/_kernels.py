@@ -239,6 +239,16 @@ def correlate(values: Floats32, taps: Floats32, pitch: int, out: Floats32) -> No
 
 
 @kernel
+def look_up(maps: Floats32, cells: Any, slots: Any, out: Floats32) -> None:
+    """Set ``out[plane, slots[k]].flat`` to ``maps[plane, k].flat[cells]``."""
+    for index in range(len(maps)):
+        for k in range(len(slots)):
+            source, target = address(maps[index, k]), address(out[index, slots[k]])
+            for pixel in range(len(cells)):
+                target[pixel] = source[cells[pixel]]
+
+
+@kernel
 def multiply(left: Floats32, right: Floats32, out: Floats32) -> None:
     """Multiply matrices; ``right`` has the shape (n_tiles, n_terms, LANES)."""
     n_tiles, n_terms, _ = right.shape

@@ -8,7 +8,7 @@ from scipy import ndimage
 from skmeta._utils.arrays import Floats, Floats32
 from skmeta._utils.simd import LANES
 from skmeta.texture._bank import Bank
-from skmeta.texture._kernels import correlate
+from skmeta.texture._kernels import correlate, look_up
 from skmeta.texture._patches import Patches
 
 
@@ -91,16 +91,20 @@ def enlarge(maps: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray
     return maps
 
 
-def bank_energy_maps(bank: Bank, block: np.ndarray, window: int) -> Floats32:
-    """Return each mask's windowed energy, of shape (n, n_masks, height, width)."""
-    shape = block.shape[1:3]
-    maps: dict[int, np.ndarray] = {}
+def write_energy_maps(
+    bank: Bank, block: np.ndarray, window: int, out: Floats32
+) -> None:
+    """Write each mask's windowed energy to an array (n, n_masks, height, width)."""
+    masked = [k for k, feature in enumerate(bank.features) if feature.mask is not None]
     planes = bank.channels.planes(block, bank.sources, bank.n_levels)
     for source, plane in zip(bank.sources, planes, strict=True):
         if masks := bank.masks_of(source):
             energies = Patches(plane).energies(np.array(list(masks.values())))
-            means = fill_margins(window_energies(energies, window), plane.shape[1:])
-            large = enlarge(means, 2 ** source[1], shape)
-            maps |= dict(zip(masks, large.swapaxes(0, 1), strict=True))
-    stacked = np.array([maps[index] for index in sorted(maps)], np.float32)
-    return stacked.reshape(-1, *block.shape[:3]).swapaxes(0, 1)
+            means = np.ascontiguousarray(window_energies(energies, window))
+            # Only the cells' numbers are padded and enlarged, which all maps share.
+            cells = np.arange(means[0, 0].size, dtype=np.uint32).reshape(
+                means.shape[2:]
+            )
+            cells = fill_margins(cells, plane.shape[1:])
+            cells = enlarge(cells, 2 ** source[1], out.shape[2:])
+            look_up(means, cells.ravel(), np.searchsorted(masked, list(masks)), out)

@@ -19,6 +19,7 @@ from skmeta._utils.images import (
     ValueScale,
     band_moments,
     canonical_order,
+    count_pixels,
     in_blocks,
     sample_pixels,
 )
@@ -32,7 +33,7 @@ from skmeta.texture._bank_search import BankSearch
 from skmeta.texture._base import BaseTunedMasks, even_sample, with_shared_docs
 from skmeta.texture._channels import Channels, count_levels
 from skmeta.texture._kernels import SIDE
-from skmeta.texture._maps import bank_energy_maps, fill_margins, window_energies
+from skmeta.texture._maps import fill_margins, window_energies, write_energy_maps
 from skmeta.texture._single import SingleMask
 from skmeta.texture._statistics import MASK_STATISTICS, Summary
 from skmeta.texture._whitening import Whitening
@@ -227,24 +228,31 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
         images = self._read_new(X)
         if not isinstance(window, Integral) or window < 1 or window % 2 == 0:
             raise ValueError(f"window must be a positive odd integer. Got {window!r}.")
-        n_values = sum(image.size for image in images) // self.n_bands_
-        require_memory(
-            8.0 * n_values * len(self.masks_), "energy_maps", "Pass fewer images."
-        )
+        n_masks, dtype = len(self.masks_), np.dtype("f8" if self._single else "f4")
+        n_bytes = count_pixels(images) * n_masks * dtype.itemsize
+        require_memory(n_bytes, "energy_maps", "Pass fewer images.")
 
-        def of_block(block: np.ndarray) -> np.ndarray:
+        # The result is large, so each block is written straight to its place.
+        blocks = list(in_blocks(images))
+        if isinstance(images, list):
+            parts = [np.empty((len(b), n_masks, *b.shape[1:3]), dtype) for b in blocks]
+            result: Images = [m for part in parts for m in np.moveaxis(part, 1, -1)]
+        else:
+            whole = np.empty((len(images), n_masks, *images.shape[1:3]), dtype)
+            parts = np.split(whole, np.cumsum(list(map(len, blocks)))[:-1])
+            result = np.moveaxis(whole, 1, -1)
+
+        def fill(number: int) -> None:
+            block, out = blocks[number], parts[number]
             if self._single:
                 energies = SingleMask(*self._single).energies(block)[:, np.newaxis]
-                maps = fill_margins(window_energies(energies, window), block.shape[1:3])
+                out[:] = fill_margins(window_energies(energies, window), out.shape[2:])
             else:
-                maps = bank_energy_maps(Bank.from_plain(self._bank), block, window)
-            return np.moveaxis(maps, 1, -1)
+                write_energy_maps(Bank.from_plain(self._bank), block, window, out)
 
         with Threads(self.n_jobs) as threads:
-            blocks = threads.map(of_block, list(in_blocks(images)))
-        if isinstance(images, list):
-            return [maps for block in blocks for maps in block]
-        return np.concatenate(blocks)
+            threads.map(fill, range(len(blocks)))
+        return result
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the names of the features.

@@ -302,3 +302,12 @@ def test_beats_lbp_on_kth_tips(public_data):
     folds = StratifiedKFold(3, shuffle=True, random_state=0)
     model = with_svm(TunedMaskTextureTransformer(random_state=0))
     assert cross_val_score(model, *public_data("kth_tips"), cv=folds).mean() > 0.98
+
+
+@pytest.mark.parametrize("model", [small(), published()], ids=repr)
+def test_energy_maps_of_many_blocks_equal_those_of_single_images(model):
+    model, many = clone(model).fit(X, y), np.tile(X, (4, 1, 1))
+    alone = np.array([model.energy_maps([image])[0] for image in X])
+    for form in (many, list(many)):
+        maps = model.set_params(n_jobs=2).energy_maps(form)
+        assert_allclose(maps, np.tile(alone, (4, 1, 1, 1)), rtol=1e-6)

@@ -1,9 +1,12 @@
 """Every public call of every estimator, at three sizes."""
 
+from functools import partial
+
 import numpy as np
 from scipy.ndimage import gaussian_filter
 from sklearn.base import clone
 from sklearn.datasets import make_classification
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import RidgeClassifier
 
 import skmeta
@@ -86,9 +89,11 @@ def run(_folder):
             model.set_params(n_jobs=2, random_state=0)
             for call, time in _time_calls(model, *data).items():
                 rows.setdefault(f"{type(model).__name__}.{call}", {})[size] = time
-        rows.setdefault("compare", {})[size] = seconds(
-            skmeta.compare, {"Ridge": RidgeClassifier()}, *tasks[0][1]
-        )
+        for name, (_, data) in {"table": tasks[0], "images": tasks[-1]}.items():
+            call = partial(
+                skmeta.compare, {"Dummy": DummyClassifier()}, *data, n_jobs=2
+            )
+            rows.setdefault(f"compare({name})", {})[size] = seconds(call)
     return table(
         [
             {"Call": f"`{call}`"}

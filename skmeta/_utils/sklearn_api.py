@@ -20,6 +20,7 @@ from sklearn.utils.metaestimators import _safe_split as split_rows
 from sklearn.utils.validation import _check_feature_names_in as check_feature_names_in
 from sklearn.utils.validation import _check_method_params as take_params
 from sklearn.utils.validation import _check_sample_weight as check_sample_weight
+from sklearn.utils.validation import _num_samples as count_rows
 
 __all__ = [
     "CallbackSupportMixin",
@@ -32,6 +33,7 @@ __all__ = [
     "check_feature_names_in",
     "check_parameters",
     "check_sample_weight",
+    "count_rows",
     "scorer_parts",
     "split_rows",
     "take_params",

@@ -1,42 +1,79 @@
 """The simple models that any other should beat."""
 
-from typing import Any
+import warnings
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR
 
+from skmeta._utils.arrays import Floats
+from skmeta._utils.sklearn_api import count_rows, take_rows
+
+# An SVM's time grows with the square of the rows. Approximations score points lower,
+# and would flatter every other model.
+_MOST_ROWS_FOR_SVM = 30_000
+# Within these, one matrix product beats libsvm's own kernel, and fits in memory.
+_MOST_ROWS_FOR_PRODUCT, _LEAST_WIDTH_FOR_PRODUCT = 10_000, 50
 _LARGEST_SIDE = 64
 
 
 def make_baselines(X: Any, *, classify: bool, with_proba: bool) -> dict[str, Any]:
-    """Return an SVM, a linear model and a dummy, each able to read ``X``."""
-    if classify:
-        svm = (
-            CalibratedClassifierCV(SVC(), ensemble=False, cv=3) if with_proba else SVC()
+    """Return an SVM unless ``X`` is too long, a linear model and a dummy."""
+    models = {}
+    if count_rows(X) <= _MOST_ROWS_FOR_SVM:
+        models["SVM"] = make_pipeline(_preparation(X), *_svm(X, classify, with_proba))
+    else:
+        warnings.warn(
+            f"The SVM baseline is left out: X has {count_rows(X):,} rows, and it is "
+            f"slow above {_MOST_ROWS_FOR_SVM:,}. To run one, add it to estimators.",
+            stacklevel=3,
         )
-        return {
-            "SVM": make_pipeline(_preparation(X), svm),
-            "Logistic regression": make_pipeline(
-                _preparation(X), LogisticRegression(max_iter=1000)
-            ),
-            "Dummy": DummyClassifier(),
-        }
-    svm = TransformedTargetRegressor(SVR(), transformer=StandardScaler())
-    return {
-        "SVM": make_pipeline(_preparation(X), svm),
-        "Ridge regression": make_pipeline(
-            _preparation(X), RidgeCV(np.logspace(-2, 4, 7))
-        ),
-        "Dummy": DummyRegressor(),
-    }
+    if classify:
+        linear = make_pipeline(_preparation(X), LogisticRegression(max_iter=1000))
+        return models | {"Logistic regression": linear, "Dummy": DummyClassifier()}
+    linear = make_pipeline(_preparation(X), RidgeCV(np.logspace(-2, 4, 7)))
+    return models | {"Ridge regression": linear, "Dummy": DummyRegressor()}
+
+
+def _svm(X: Any, classify: bool, with_proba: bool) -> list[Any]:
+    """Return the steps of an SVM with scikit-learn's default settings."""
+    by_product = (
+        not sparse.issparse(X)
+        and count_rows(X) <= _MOST_ROWS_FOR_PRODUCT
+        and np.size(take_rows(X, [0])) >= _LEAST_WIDTH_FOR_PRODUCT
+    )
+    steps, kernel = ([_KernelMatrix()], "precomputed") if by_product else ([], "rbf")
+    if not classify:
+        svm = TransformedTargetRegressor(
+            SVR(kernel=kernel), transformer=StandardScaler()
+        )
+    elif with_proba:
+        svm = CalibratedClassifierCV(SVC(kernel=kernel), ensemble=False, cv=3)
+    else:
+        svm = SVC(kernel=kernel)
+    return [*steps, svm]
+
+
+class _KernelMatrix(TransformerMixin, BaseEstimator):
+    """The values that an SVM with ``gamma="scale"`` would compute pair by pair."""
+
+    def fit(self, X: Floats, y: Any = None) -> Self:
+        self.rows_ = np.asarray(X, dtype=float)
+        self.gamma_ = 1 / (X.shape[1] * self.rows_.var() or 1)
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        return rbf_kernel(np.asarray(X, dtype=float), self.rows_, self.gamma_)
 
 
 def _preparation(X: Any) -> Any:

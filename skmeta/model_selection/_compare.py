@@ -56,6 +56,8 @@ def compare(
         ``groups`` gets them too.
     baselines : bool, default=True
         Add an SVM and logistic or ridge regression, on scaled features, and a dummy.
+        Above 30,000 rows the SVM would take minutes or hours, and is left out with a
+        warning.
     n_repeats : int, default=1
         The number of rounds. Each gives a new seed to the folds and the estimators,
         where they have none of their own.
@@ -88,11 +90,9 @@ def compare(
     scorer, (X, y, groups) = check_scoring(None, scoring), indexable(X, y, groups)
     models = dict(estimators)
     if baselines:
-        methods = scorer_parts(scorer).methods
-        with_proba = not methods & {"predict", "decision_function"}
-        for name, model in make_baselines(
-            X, classify=classify, with_proba=with_proba
-        ).items():
+        with_proba = not scorer_parts(scorer).methods & {"predict", "decision_function"}
+        simple = make_baselines(X, classify=classify, with_proba=with_proba)
+        for name, model in simple.items():
             models[f"{name} (baseline)" if name in models else name] = model
 
     first_seed, splits, seeds = draw_seed(random_state), [], []

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from probes import Fatal
 from scipy import sparse, stats
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import VotingClassifier
@@ -13,7 +14,7 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from skmeta import compare
@@ -161,3 +162,23 @@ def test_baselines_read_numbered_columns_and_missing_text():
     )
     result = compare({"Guess": DummyClassifier()}, frame, y)
     assert result.scores["SVM"].min() == 1
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, np.ndarray.tolist])
+def test_the_svm_on_wide_data_equals_a_plain_one(form):
+    rows = form(IMAGES.reshape(300, -1))
+    svc = make_pipeline(StandardScaler(), SVC())
+    result = compare({"Plain": svc}, rows, NUMBERS, return_estimator=True)
+    assert result.estimators["SVM"][0][-1].kernel == "precomputed"
+    assert_array_equal(result.scores["SVM"], result.scores["Plain"])
+    svr = TransformedTargetRegressor(SVR(), transformer=StandardScaler())
+    result = compare({"Plain": make_pipeline(StandardScaler(), svr)}, rows, NUMBERS)
+    assert_allclose(result.scores["SVM"], result.scores["Plain"], atol=1e-4)
+
+
+def test_the_svm_is_left_out_of_long_data():
+    rows = np.random.default_rng(0).normal(size=(30_001, 2))
+    with pytest.warns(UserWarning, match="SVM baseline is left out.*30,001") as caught:
+        result = compare({"Bayes": GaussianNB()}, rows, rows[:, 0] > 0)
+    assert caught[0].filename == __file__
+    assert set(result.scores) == {"Bayes", "Logistic regression", "Dummy"}

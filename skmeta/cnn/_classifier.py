@@ -72,7 +72,8 @@ class GWOTunedCNNClassifier(
         Begin with settings that usually work. They are tried with each kind of flips,
         and the search goes on with the strongest kind that does no clear harm.
     max_evals : int or "auto", default="auto"
-        The most candidates. "auto" is 48; for weights, 20,000 or with all layers 840.
+        The most candidates. "auto" is 48, or fewer once the held-out log-loss is below
+        ``tol``. For weights it is 20,000, or with all layers 840.
     max_time : float, default=None
         The most seconds for ``fit``, of which the search takes at most 40%.
     epochs : float or "auto", default="auto"

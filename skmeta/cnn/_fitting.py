@@ -147,18 +147,27 @@ class Fit:
     def _race(
         self, trials: Trials, trainer: TrialTrainer, workers: Workers, max_evals: int
     ) -> Run:
-        space, first = self.space, START if self.settings.informed_start else None
+        settings, space = self.settings, self.space
+        first = START if settings.informed_start else None
         n_pilots = len(allowed_flips(space))
         if first and 1 < n_pilots <= max_evals:
             space = settle_flips(space, trials, trainer, workers)
             # The run counts the chosen one, as its first candidate.
             self.session.n_evals += n_pilots - 1
+
+        def stop_if_flawless(run: Run) -> None:
+            # A log-loss cannot fall below zero, so no candidate can gain more than tol.
+            may_stop = settings.max_evals == "auto" and settings.scoring is None
+            if may_stop and run.value < settings.tol and run.stop_reason is None:
+                run.stop_reason = "converged"
+
         return self.session.run(
             self.optimizer,
             space.problem(max_evals - self.session.n_evals, self.seed, first),
             lambda points: trials(space.decode(points)),
             lambda _: _model_attributes(_as_found(trials)),
             until=self._search_share,
+            watch=stop_if_flawless,
             n_workers=workers.size,
             memo=space.memo(),
         )

@@ -323,6 +323,15 @@ def test_search_of_weights(layers, max_evals):
     assert fitted.n_evals_ == max_evals
 
 
+def test_only_the_default_budget_ends_with_a_flawless_network():
+    labels = np.arange(80) % 2
+    images = np.random.default_rng(0).random((80, 8, 8)) + 9 * labels[:, None, None]
+    model = GWOTunedCNNClassifier(final_epochs=0, random_state=0).fit(images, labels)
+    assert (model.stop_reason_, model.n_evals_) == ("converged", 10)
+    assert model.best_score_ > -model.tol
+    assert model.set_params(max_evals=12).fit(images, labels).n_evals_ == 12
+
+
 def test_as_published_stays_in_the_papers_space():
     published = GWOTunedCNNClassifier.as_published(max_evals=3, random_state=0)
     results = pd.DataFrame(published.fit(X[:60], y[:60]).cv_results_)

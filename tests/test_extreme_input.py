@@ -10,8 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.base import clone, is_classifier
+from sklearn.tree import DecisionTreeClassifier
 
 from skmeta import GWOTunedCNNClassifier, LiftingWaveletTransformer
+from skmeta.optimize import Real
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:The least populated class", "ignore:The number of unique classes"
@@ -84,8 +86,16 @@ def tables(draw):
     return draw(arrays(float, shape, elements=values)), draw(labels)
 
 
-@pytest.mark.parametrize("model", [e for e in ESTIMATORS if not wraps(e)], ids=repr)
+@pytest.mark.parametrize("model", ESTIMATORS, ids=repr)
 def test_generated_tables(model):
+    refusals = "one class|held out"
+    if wraps(model):  # Naive Bayes divides by the variance of a constant column.
+        tree = DecisionTreeClassifier()
+        model = clone(model).set_params(estimator=tree)
+        if hasattr(model, "search_space"):
+            model.set_params(search_space={"ccp_alpha": Real(0, 0.1)})
+        refusals = "n_splits=2"
+
     @settings(max_examples=8 if isinstance(model, GWOTunedCNNClassifier) else 40)
     @given(tables())
     def check(table):
@@ -93,7 +103,7 @@ def test_generated_tables(model):
         try:
             estimator.fit(X, y)
         except ValueError as error:
-            assert re.search("one class|held out", str(error))  # noqa: PT017
+            assert re.search(refusals, str(error))  # noqa: PT017
         else:
             assert_sound(estimator, X, y)
 
@@ -103,6 +113,7 @@ def test_generated_tables(model):
 ABSURD = """
 import resource
 import numpy as np
+import psutil
 from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
 from skmeta import *
@@ -118,13 +129,17 @@ cases = [
     (CobraStructuredANN(10**5, 10**5), table),
     (GeneticProgrammingRegressor(population_size=10**7), table),
     (GeneticProgrammingClassifier(), wide),
+    (GWOTunedCNNClassifier(image_size=10**5), images),
+    (GWOTunedCNNClassifier().set_params(**many), images),
     (TunedMaskTextureTransformer().set_params(**many), images),
     (TunedMaskSegmenter().set_params(**many), images),
     (LiftingWaveletTransformer().set_params(**many), images),
     (MetaheuristicSearchCV(GaussianNB(), space).set_params(**many), table),
     (MetaheuristicFeatureSelector(GaussianNB()).set_params(**many), table),
 ]
-resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, 4 * 2**30))
+import keras  # Its libraries alone map gigabytes of addresses.
+cap = psutil.Process().memory_info().vms + 3 * 2**30
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 for model, X in cases:
     try:
         model.fit(X, y)
@@ -139,4 +154,48 @@ for model, X in cases:
 def test_absurd_sizes_are_refused_under_a_memory_cap(run_python):
     lines = run_python(ABSURD, OPENBLAS_NUM_THREADS="1").splitlines()
     assert [line for line in lines if not line.startswith("refused")] == []
-    assert len(lines) == 10
+    assert len(lines) == 12
+
+
+INTERRUPTED = """
+import os, pathlib, signal, time
+import numpy as np
+import psutil
+from sklearn.dummy import DummyClassifier
+from skmeta import *
+
+def endless(*_):
+    try:
+        pathlib.Path(f"worker {os.getpid()}").touch()
+        if len(list(pathlib.Path().glob("worker*"))) == 2:
+            os.mkdir("signalled")
+            os.kill(parent, signal.SIGINT)
+    finally:
+        time.sleep(200)
+
+parent, dummy = os.getpid(), DummyClassifier()
+X, y = np.random.default_rng(0).random((40, 64)), np.arange(40) % 2
+images, shared = X.reshape(-1, 8, 8), {"scoring": endless, "n_jobs": 2}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    CALL
+except KeyboardInterrupt:
+    pids = [int(path.name.split()[1]) for path in pathlib.Path().glob("worker*")]
+    print(len(pids), any(map(psutil.pid_exists, pids)))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "MetaheuristicSearchCV(dummy, {'constant': [0, 1]}, **shared).fit(X, y)",
+        "MetaheuristicFeatureSelector(dummy, **shared).fit(X, y)",
+        "compare({'dummy': dummy}, X, y, **shared)",
+        "optimize.minimize(endless, [(0, 1)], max_evals=50, n_jobs=2)",
+        "GWOTunedCNNClassifier(build_model=endless, n_jobs=2).fit(images, y)",
+    ],
+    ids=lambda call: call.partition("(")[0],
+)
+def test_ctrl_c_ends_busy_worker_processes(call, run_python):
+    assert run_python(INTERRUPTED.replace("CALL", call)) == "2 False\n"

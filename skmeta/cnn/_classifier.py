@@ -72,8 +72,7 @@ class GWOTunedCNNClassifier(
         Begin with settings that usually work. They are tried with each kind of flips,
         and the search goes on with the strongest kind that does no clear harm.
     max_evals : int or "auto", default="auto"
-        The most candidates. "auto" is 48, or fewer once the held-out log-loss is below
-        ``tol``. For weights it is 20,000, or with all layers 840.
+        The most candidates. "auto" is 48; for weights, 20,000 or with all layers 840.
     max_time : float, default=None
         The most seconds for ``fit``, of which the search takes at most 40%.
     epochs : float or "auto", default="auto"
@@ -105,7 +104,8 @@ class GWOTunedCNNClassifier(
     n_iter_no_change : int or None, default=None
         Stop after this many generations that together gain no more than ``tol``.
     tol : float, default=1e-4
-        See ``n_iter_no_change``.
+        See ``n_iter_no_change``. With the default ``max_evals`` and ``scoring``, a
+        held-out log-loss below it also ends the search, as "converged".
     memory : str, path or joblib.Memory, default=None
         A folder that stores finished trials, so that a killed search resumes. It needs
         an integer ``random_state``.

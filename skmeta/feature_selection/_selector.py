@@ -1,6 +1,5 @@
 """A selector that searches among subsets of features."""
 
-import copy
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -19,7 +18,6 @@ from skmeta._search import (
     FoldTrial,
     Session,
     Workers,
-    largest_within,
     make_splits,
     seeded,
     size_front,
@@ -88,9 +86,10 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         Their score, without the penalty. The search flatters it; judge on other rows.
     best_subsets_ : ndarray of bool, shape (n_subsets, n_features)
         The best distinct subsets, for an ensemble. The first is ``support_``.
-    front_ : dict of str to sequence
+    front_ : dict of str to list
         The subsets that beat every smaller one: ``n_features``, ``score`` and
-        ``support``. `with_size` picks one.
+        ``support``. Sizes far from the winner's are little explored; for the best of
+        those, set ``max_features``.
     size_penalty_ : float
         The penalty in use.
     history_ : dict of str to ndarray
@@ -118,7 +117,6 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
     """
 
     support_: np.ndarray
-    front_: dict[str, Any]
     n_features_in_: int
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -224,8 +222,8 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
                 "best_subsets_": masks,
                 "size_penalty_": race.size_penalty,
                 "front_": {
-                    "n_features": np.array([trial.size for trial in front]),
-                    "score": np.array([-trial.loss for trial in front]),
+                    "n_features": [trial.size for trial in front],
+                    "score": [-trial.loss for trial in front],
                     "support": list(space.masks([trial.candidate for trial in front])),
                 },
             }
@@ -263,25 +261,6 @@ class MetaheuristicFeatureSelector(SelectorMixin, BaseWrapper):
         check_is_fitted(self)
         validate_data(self, X, reset=False, skip_check_array=True)
         return take_rows(X, self.support_, axis=1)
-
-    def with_size(self, n_features: int) -> Self:
-        """Return a fitted copy that keeps another subset of the front.
-
-        Parameters
-        ----------
-        n_features : int
-            The most features allowed. The best subset within that is taken.
-
-        Returns
-        -------
-        MetaheuristicFeatureSelector
-            The copy. Its record of the search, such as ``best_score_``, is unchanged.
-        """
-        check_is_fitted(self)
-        place = largest_within(self.front_["n_features"], n_features, "n_features")
-        chosen = copy.copy(self)
-        chosen.support_ = self.front_["support"][place].copy()
-        return chosen
 
     def _judge(
         self, X: Any, y: Any, groups: Any, params: dict[str, Any], seed: int

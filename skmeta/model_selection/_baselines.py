@@ -77,6 +77,11 @@ class _KernelMatrix(TransformerMixin, BaseEstimator):
 
 
 def _preparation(X: Any) -> Any:
+    """Return the steps from ``X`` to scaled numbers, which are never a data frame."""
+    return _steps_for(X).set_output(transform="default")
+
+
+def _steps_for(X: Any) -> Any:
     scaler = StandardScaler(with_mean=not sparse.issparse(X))
     numbers = make_pipeline(SimpleImputer(keep_empty_features=True), scaler)
     if hasattr(X, "select_dtypes"):

@@ -88,13 +88,6 @@ def compare(
     if not (isinstance(scoring, str) or callable(scoring)):
         raise ValueError(f"scoring must be one scorer or its name. Got {scoring!r}.")
     scorer, (X, y, groups) = check_scoring(None, scoring), indexable(X, y, groups)
-    models = dict(estimators)
-    if baselines:
-        with_proba = not scorer_parts(scorer).methods & {"predict", "decision_function"}
-        simple = make_baselines(X, classify=classify, with_proba=with_proba)
-        for name, model in simple.items():
-            models[f"{name} (baseline)" if name in models else name] = model
-
     first_seed, splits, seeds = draw_seed(random_state), [], []
     if not (cv is None or isinstance(cv, Integral) or hasattr(cv, "split")):
         cv = list(cv)  # An iterator would be empty in the second round.
@@ -104,8 +97,15 @@ def compare(
         )
         splits += new
         seeds += [seed % 2**32] * len(new)
-    run = functools.partial(_run, Folds(X, y, splits, scorer), groups, return_estimator)
 
+    models = dict(estimators)
+    if baselines:
+        with_proba = not scorer_parts(scorer).methods & {"predict", "decision_function"}
+        simple = make_baselines(X, classify=classify, with_proba=with_proba)
+        for name, model in simple.items():
+            models[f"{name} (baseline)" if name in models else name] = model
+
+    run = functools.partial(_run, Folds(X, y, splits, scorer), groups, return_estimator)
     results, errors = {}, {}
     with Workers(n_jobs, "processes", []) as workers:
         for name, model in models.items():  # One at a time, in case one kills a worker.

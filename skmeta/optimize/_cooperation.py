@@ -153,7 +153,9 @@ class Cooperation(SteppedSearch):
 
     def report(self) -> dict[str, float]:
         """Return the size of each component."""
-        return dict(zip(self._columns, map(len, self.components), strict=True))
+        # A run may end before the first members have their values.
+        sizes = (len(component) or self.first_size for component in self.components)
+        return dict(zip(self._columns, sizes, strict=True))
 
     def _resize(self, sizes: Integers) -> Steps:
         growing = []

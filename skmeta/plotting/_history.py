@@ -123,11 +123,11 @@ class PopulationSizeDisplay(Display):
                 f"the sizes of components. This history has {list(self.history)}."
             )
         # Sizes are often equal, so each line is thinner than the one below it.
+        steps, widths = self.history["n_evals"], np.linspace(4, 1, len(columns))
+        marker = "o" if len(steps) == 1 else None
         lines = [
-            ax.plot(self.history["n_evals"], self.history[name], linewidth=width)[0]
-            for name, width in zip(
-                columns, np.linspace(4, 1, len(columns)), strict=True
-            )
+            ax.plot(steps, self.history[name], linewidth=width, marker=marker)[0]
+            for name, width in zip(columns, widths, strict=True)
         ]
         add_legend(ax, lines, [name.removeprefix("size_") for name in columns], ncols=3)
         ax.set(xlabel="Evaluations", ylabel="Members", ylim=0)

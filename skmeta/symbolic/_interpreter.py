@@ -64,9 +64,8 @@ def _unary(code: int, a: Any, margin: Any) -> tuple[Any, Any]:
     if code == genes.SQRT:
         return sqrt(absolute(a)), min(a + 1e-30, margin)
     if code == genes.LOG:
-        return where_above(_TINY, absolute(a), 0.0, log(absolute(a))), min(
-            a - _TINY, margin
-        )
+        size = absolute(a)
+        return where_above(_TINY, size, 0.0, log(size)), min(a - _TINY, margin)
     if code == genes.EXP:
         return exp(a), min(EXP_LIMIT - a, margin)
     if code == genes.SIN or code == genes.COS:

@@ -102,9 +102,7 @@ def write_energy_maps(
             energies = Patches(plane).energies(np.array(list(masks.values())))
             means = np.ascontiguousarray(window_energies(energies, window))
             # Only the cells' numbers are padded and enlarged, which all maps share.
-            cells = np.arange(means[0, 0].size, dtype=np.uint32).reshape(
-                means.shape[2:]
-            )
-            cells = fill_margins(cells, plane.shape[1:])
+            numbers = np.arange(means[0, 0].size, dtype=np.uint32)
+            cells = fill_margins(numbers.reshape(means.shape[2:]), plane.shape[1:])
             cells = enlarge(cells, 2 ** source[1], out.shape[2:])
             look_up(means, cells.ravel(), np.searchsorted(masked, list(masks)), out)

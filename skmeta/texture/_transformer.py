@@ -244,11 +244,12 @@ class TunedMaskTextureTransformer(TransformerMixin, BaseTunedMasks):
 
         def fill(number: int) -> None:
             block, out = blocks[number], parts[number]
+            side = min(int(window), 2 * max(out.shape[2:]) + 1)  # That covers it all.
             if self._single:
                 energies = SingleMask(*self._single).energies(block)[:, np.newaxis]
-                out[:] = fill_margins(window_energies(energies, window), out.shape[2:])
+                out[:] = fill_margins(window_energies(energies, side), out.shape[2:])
             else:
-                write_energy_maps(Bank.from_plain(self._bank), block, window, out)
+                write_energy_maps(Bank.from_plain(self._bank), block, side, out)
 
         with Threads(self.n_jobs) as threads:
             threads.map(fill, range(len(blocks)))

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from probes import Fatal
 from scipy import sparse, stats
+from sklearn import config_context
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.dummy import DummyClassifier
@@ -182,3 +183,16 @@ def test_the_svm_is_left_out_of_long_data():
         result = compare({"Bayes": GaussianNB()}, rows, rows[:, 0] > 0)
     assert caught[0].filename == __file__
     assert set(result.scores) == {"Bayes", "Logistic regression", "Dummy"}
+
+
+@pytest.mark.parametrize("form", INPUTS)
+def test_baselines_ignore_the_global_output_type(form):
+    usual = compare({"Guess": DummyClassifier()}, *INPUTS[form], cv=2)
+    with config_context(transform_output="pandas"):
+        result = compare({"Guess": DummyClassifier()}, *INPUTS[form], cv=2)
+    assert result.summary["mean"] == usual.summary["mean"]
+
+
+def test_no_rows_are_refused():
+    with pytest.raises(ValueError, match="0 sample"):
+        compare({"Bayes": GaussianNB()}, X[:0], y[:0])

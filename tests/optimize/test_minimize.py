@@ -188,3 +188,8 @@ def test_users_own_optimizer():
         solve(optimizer=Scripted(np.empty((0, 2))))
     with pytest.raises(ValueError, match="inside the box"):
         solve(optimizer=Scripted([[0, 3]]))
+
+
+def test_sizes_are_recorded_when_the_first_generation_is_cut_short():
+    result = minimize(np.sum, [(0, 1)], optimizer="cobra", max_evals=16)
+    assert result.history["size_pso"].tolist() == [10]

@@ -311,3 +311,9 @@ def test_energy_maps_of_many_blocks_equal_those_of_single_images(model):
     for form in (many, list(many)):
         maps = model.set_params(n_jobs=2).energy_maps(form)
         assert_allclose(maps, np.tile(alone, (4, 1, 1, 1)), rtol=1e-6)
+
+
+def test_a_huge_window_averages_the_whole_image():
+    model = published().fit(X, y)
+    maps, energies = model.energy_maps(X[:3], 10**9 + 1), model.transform(X[:3])
+    assert_allclose(maps, np.broadcast_to(energies[:, None, None], maps.shape))

@@ -27,6 +27,7 @@ from skmeta.symbolic._functions import (
     BOOLEAN,
     NUMERIC,
     OwnFunctions,
+    array_functions,
     entry_points,
     own_names,
     read_functions,
@@ -35,6 +36,7 @@ from skmeta.symbolic._genes import ADD, FUNCTIONS, MUL
 from skmeta.symbolic._linear import Rows
 from skmeta.symbolic._model import outputs_for, without_unused
 from skmeta.symbolic._objective import Fit, Fitter, Objective
+from skmeta.symbolic._rounding import digits_needed
 from skmeta.symbolic._settings import ProgramSettings
 from skmeta.symbolic._variation import Grammar
 from skmeta.symbolic._writing import as_sympy, as_text
@@ -42,6 +44,7 @@ from skmeta.symbolic._writing import as_sympy, as_text
 _ROWS_FOR_SEARCH, _ROWS_FOR_TUNING = 8192, 1024
 _SEARCH_SHARE, _FINAL_ROUNDS = 0.9, 4
 _CONSTANT_CHANCE = 0.2
+_ROUNDING_SHARE = 0.01  # Of the outputs' deviation: the most that printing may cost.
 # What a node must add to the log-likelihood: over all rows, and at least per row.
 _NATS_PER_NODE, _LEAST_PENALTY = 1.0, 2e-4
 
@@ -108,6 +111,7 @@ class BaseProgram(ProgramSettings, ABC):
         self._scaling = tuple(data.dataset.scaling)
         codes, self._own_functions = read_functions(functions)
         addresses, _alive = entry_points(self._own_functions)
+        column = data.column_reader(_ROWS_FOR_SEARCH)
         grammar = Grammar(
             codes,
             np.intersect1d(codes, [ADD, MUL]),
@@ -141,12 +145,12 @@ class BaseProgram(ProgramSettings, ABC):
                 evolution,
                 evolution.problem(self.max_evals, seed),
                 objective,
-                lambda _: self._attributes(objective, data.dataset.scaling),
+                lambda _: self._attributes(objective, data.dataset.scaling, column),
                 until=_SEARCH_SHARE,
                 n_workers=threads.size,
             )
             final, scaling = self._finish(session, objective, data, fitter_on, given)
-        session.finish(self._attributes(final, scaling) | session.record(run))
+        session.finish(self._attributes(final, scaling, column) | session.record(run))
         return self
 
     def with_size(self, n_nodes: int) -> Self:
@@ -168,14 +172,15 @@ class BaseProgram(ProgramSettings, ABC):
         chosen.n_nodes_ = sizes[chosen._chosen]
         return chosen
 
-    def formula(self, digits: int = 4) -> str:
+    def formula(self, digits: int | None = None) -> str:
         """Write the model in Python's notation, in terms of the unscaled features.
 
         Parameters
         ----------
-        digits : int, default=4
-            The significant digits of each number. There are more if a feature lies far
-            from zero for its spread. To compute with the text, ask for 17.
+        digits : int, default=None
+            The significant digits of each number; 17 loses nothing. The default is the
+            fewest, from 4 up, that move no result on the rows of the search by more
+            than 1% of the target's deviation, or no logit by more than 0.01.
 
         Returns
         -------
@@ -184,8 +189,11 @@ class BaseProgram(ProgramSettings, ABC):
             ``x['its name']``, and a comparison counts as 1 or 0.
         """
         check_is_fitted(self)
+        if digits is None:
+            return self.front_["formula"][self._chosen]
         check_scalar(digits, "digits", Integral, min_val=1)
-        return self._text(self._front[self._chosen], Scaling(*self._scaling), digits)
+        outputs = self._expressions(self._front[self._chosen], Scaling(*self._scaling))
+        return self._text(outputs, digits)
 
     def to_sympy(self) -> Any:
         """Return the formula for SymPy, with every digit; this needs ``skmeta[sympy]``.
@@ -253,11 +261,16 @@ class BaseProgram(ProgramSettings, ABC):
             np.clip(_NATS_PER_NODE / n_rows, _LEAST_PENALTY, self._most_penalty)
         )
 
-    def _attributes(self, objective: Objective, scaling: Scaling) -> dict[str, Any]:
+    def _attributes(
+        self, objective: Objective, scaling: Scaling, column: Callable[[int], Floats]
+    ) -> dict[str, Any]:
         front = objective.front
         coefs, scores = zip(*map(self._in_units, front), strict=True)
         models = [(fit.program, own) for fit, own in zip(front, coefs, strict=True)]
         chosen = int(np.argmin(list(map(objective.penalised, front))))
+        formulas = [self._expressions(model, scaling) for model in models]
+        own = array_functions(self._own_functions)
+        digits = digits_needed(formulas, column, own, _ROUNDING_SHARE * self._deviation)
         return {
             "_scaling": tuple(scaling),
             "_front": models,
@@ -267,7 +280,7 @@ class BaseProgram(ProgramSettings, ABC):
             "front_": {
                 "n_nodes": [fit.size for fit in front],
                 "score": list(map(float, scores)),
-                "formula": [self._text(model, scaling, 4) for model in models],
+                "formula": list(map(self._text, formulas, digits)),
             },
         }
 
@@ -276,11 +289,9 @@ class BaseProgram(ProgramSettings, ABC):
         rounding = 2e-6 * self._deviation
         return expressions(program, coefs, scaling, self._own_functions, rounding)
 
-    def _text(self, model: tuple[Any, ...], scaling: Scaling, digits: int) -> str:
+    def _text(self, outputs: list[Expression], digits: int) -> str:
         own = own_names(self._own_functions).values()
         names = quoted(feature_names(self), [*FUNCTIONS, *own, "logistic", "y", "P"])
-        digits += without_unused(model[0], scaling)[1].n_digits_lost
-        outputs = self._expressions(model, scaling)
         return self._lines([as_text(output, names, digits) for output in outputs])
 
     def _outputs(self, X: Any) -> Floats:

@@ -1,5 +1,7 @@
 """The rows that a search sees, and the forms in which features become leaves."""
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -49,8 +51,7 @@ class Examples(NamedTuple):
     def sample(self, most: int) -> Rows:
         """Return at most so many rows, in the form that the kernels read."""
         X, scaling, targets, _ = self.dataset
-        strata = (targets[self.rows, 0] * bool(self.n_classes)).astype(np.intp)
-        chosen, weights = _sample_rows(strata, self.weights, most)
+        chosen, weights = self._choose(most)
         require_memory(
             4.0 * len(chosen) * len(scaling.columns),
             f"A search among {X.shape[1]:,} features",
@@ -72,6 +73,15 @@ class Examples(NamedTuple):
             self._probes(),
             _REACH * float(np.abs(goals).max()),
         )
+
+    def column_reader(self, most: int) -> Callable[[int], Floats]:
+        """Return what gives a feature's unscaled values in the rows of a `sample`."""
+        X, rows = self.dataset.X, self.rows[self._choose(most)[0]]
+        return functools.cache(lambda j: read_rows(X[:, j : j + 1], rows)[:, 0])
+
+    def _choose(self, most: int) -> tuple[Integers, Floats]:
+        strata = self.dataset.targets[self.rows, 0] * bool(self.n_classes)
+        return _sample_rows(strata.astype(np.intp), self.weights, most)
 
     def _probes(self) -> Floats32:
         X, scaling = self.dataset.X, self.dataset.scaling

@@ -12,7 +12,7 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from skmeta._search import fingerprint
-from skmeta._utils.arrays import Integers
+from skmeta._utils.arrays import Floats, Integers
 from skmeta.symbolic._genes import CODES_PER_ARITY, FUNCTIONS, INPUT, USER
 
 NUMERIC = ("add", "sub", "mul", "div", "square", "sqrt", "log", "exp", "sin", "abs")
@@ -61,6 +61,20 @@ def entry_points(own: OwnFunctions) -> tuple[Integers, list[Any]]:
     compiled = [_compile(function, fingerprint(function)) for function in own.values()]
     addresses[list(own)] = [loop.address for loop in compiled]
     return addresses, compiled
+
+
+def array_functions(own: OwnFunctions) -> dict[str, Callable[..., Floats]]:
+    """Return the compiled functions by name, in a form that takes arrays."""
+
+    def apply(loop: Any, *arguments: Floats) -> Floats:
+        arrays = np.zeros((4, np.broadcast(*arguments).size), dtype=np.float32)
+        for array, argument in zip(arrays, arguments, strict=False):
+            array[:] = argument
+        loop.ctypes(*map(np.ctypeslib.as_ctypes, arrays), arrays.shape[1])
+        return arrays[-1]
+
+    loops = zip(own_names(own).values(), entry_points(own)[1], strict=True)
+    return {name: functools.partial(apply, loop) for name, loop in loops}
 
 
 def _arity(function: Any) -> int:

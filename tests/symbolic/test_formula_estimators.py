@@ -85,6 +85,48 @@ def test_every_formula_of_the_front_is_the_model_it_describes():
         )
 
 
+def by_python(text, X):
+    """Return what the text gives for each row, which is NaN where it is undefined."""
+    code, results = compile(text, "formula", "exec"), []
+    for row in X.tolist():
+        scope = vars(math) | {"bump": bump, "logistic": float, "P": {}}
+        try:
+            exec(code, scope := scope | {f"x{k}": v for k, v in enumerate(row)})
+            results.append(scope.get("y", scope["P"].get(1)))
+        except (ValueError, ZeroDivisionError):
+            results.append(math.nan)
+    return np.array(results)
+
+
+@pytest.mark.parametrize(
+    ("functions", "y"),
+    [
+        (["log", "sqrt", "add"], np.log(X[:, 0] - X[:, 0].min() + 1e-4)),
+        (["div", "mul", "sub"], 1 / (X[:, 1].max() + 1e-3 - X[:, 1])),
+        ([bump, "add", "min"], 123456.7 + bump(X[:, 2] - 3)),
+        (["greater", "if", "and", "or", "not", "max"], X[:, 0] * (X[:, 1] > X[:, 2])),
+    ],
+    ids=["edge of a logarithm", "pole", "far from zero", "conditions"],
+)
+def test_the_default_text_gives_the_predictions(functions, y):
+    model = GeneticProgrammingRegressor(functions, **QUICK).fit(X, y)
+    for size in model.front_["n_nodes"]:
+        smaller = model.with_size(size)
+        errors = by_python(smaller.formula(), X) - smaller.predict(X)
+        assert abs(errors).max() < 0.012 * y.std()
+        # More digits than four are used only where they are needed.
+        short, exact = (by_python(smaller.formula(digits), X) for digits in (4, 17))
+        if abs(short - exact).max() < 0.009 * y.std():
+            assert smaller.formula() == smaller.formula(4)
+
+
+def test_the_default_text_gives_the_probabilities():
+    X, y = make_classification(200, 4, shift=[0, -3, 9, 2000], random_state=0)
+    model = GeneticProgrammingClassifier(size_penalty=0, **QUICK).fit(X, y)
+    chances = expit(by_python(model.formula(), X))
+    np.testing.assert_allclose(chances, model.predict_proba(X)[:, 1], atol=0.003)
+
+
 def test_wild_rows_get_finite_predictions():
     wild = np.array(list(itertools.product([0, -1e300, 1e300, 1e-300], repeat=3)))
     y = (X[:, 0] * X[:, 1]) ** 4 / X[:, 2] + np.log(X[:, 1])

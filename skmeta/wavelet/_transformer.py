@@ -208,7 +208,7 @@ class LiftingWaveletTransformer(
         Parameters
         ----------
         X : array-like or list
-            Images of any size, with the bands seen in ``fit``.
+            Images of any size, with the bands and the scale of values seen in ``fit``.
 
         Returns
         -------
@@ -236,7 +236,7 @@ class LiftingWaveletTransformer(
         return self._apply(
             X,
             lambda p: synthesise(p / customary_scales(self.taps_, p.shape), self.taps_),
-            named=False,
+            are_pixels=False,
         )
 
     def compress(self, X: Any) -> Images:
@@ -272,8 +272,7 @@ class LiftingWaveletTransformer(
         """
         check_is_fitted(self)
         check_parameters(self)
-        blocks = list(in_blocks(read_images(self, X, reset=False)))
-        ValueScale(*self._value_scale).check(ValueScale.of(blocks))
+        blocks = list(in_blocks(self._read_pixels(X)))
 
         def squared_error(block: np.ndarray) -> float:
             planes = _as_planes(block) / self.peak_
@@ -307,16 +306,22 @@ class LiftingWaveletTransformer(
             made.set_params(**_ESP)
         return made
 
+    def _read_pixels(self, X: Any) -> Images:
+        images = read_images(self, X, reset=False)
+        ValueScale(*self._value_scale).check(ValueScale.of(in_blocks(images)))
+        return images
+
     def _apply(
-        self, X: Any, change: Callable[[Floats], Floats], *, named: bool = True
+        self, X: Any, change: Callable[[Floats], Floats], *, are_pixels: bool = True
     ) -> Images:
         """Change the planes of images, and give the results the form of ``X``."""
         check_is_fitted(self)
-        reader = self
-        if not named:  # Coefficients do not have the pixels' names.
+        if are_pixels:
+            images = self._read_pixels(X)
+        else:  # Coefficients have neither the pixels' names nor their scale.
             reader, X = copy.copy(self), X.to_numpy() if hasattr(X, "columns") else X
             reader.__dict__.pop("feature_names_in_", None)
-        images = read_images(reader, X, reset=False)
+            images = read_images(reader, X, reset=False)
 
         def of_block(block: np.ndarray) -> Floats:
             assert_all_finite(block, input_name="X")

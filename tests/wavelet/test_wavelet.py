@@ -119,8 +119,16 @@ def test_score_is_the_psnr(divisor, peak):
     model = classic().fit(images)
     error = np.mean((model.compress(images) - images) ** 2)
     assert model.score(images) == pytest.approx(10 * np.log10(peak**2 / error))
-    with pytest.raises(ValueError, match="another scale"):
-        model.score(images / 255 if peak == 255 else images * 255)
+
+
+@pytest.mark.parametrize("method", ["transform", "compress", "score"])
+def test_another_scale_is_refused_but_a_dark_tile_is_not(method):
+    counts = WOVEN.astype(np.uint8)
+    for seen, new in [(counts, counts / 255), (counts / 255, counts)]:
+        call = getattr(classic().fit(seen), method)
+        with pytest.raises(ValueError, match="another scale"):
+            call(new)
+        assert np.isfinite(call(seen // 100 if seen is counts else seen / 100)).all()
 
 
 def test_blank_images():

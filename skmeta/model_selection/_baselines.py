@@ -12,6 +12,8 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR
@@ -27,11 +29,16 @@ _MOST_ROWS_FOR_PRODUCT, _LEAST_WIDTH_FOR_PRODUCT = 10_000, 50
 _LARGEST_SIDE = 64
 
 
-def make_baselines(X: Any, *, classify: bool, with_proba: bool) -> dict[str, Any]:
+def make_baselines(
+    X: Any, y: Any, *, classify: bool, with_proba: bool
+) -> dict[str, Any]:
     """Return an SVM unless ``X`` is too long, a linear model and a dummy."""
-    models = {}
+    models, several = {}, np.shape(y)[1:] > (1,)
     if count_rows(X) <= _MOST_ROWS_FOR_SVM:
-        models["SVM"] = make_pipeline(_preparation(X), *_svm(X, classify, with_proba))
+        *steps, svm = _svm(X, classify, with_proba)
+        if several:
+            svm = OneVsRestClassifier(svm) if classify else MultiOutputRegressor(svm)
+        models["SVM"] = make_pipeline(_preparation(X), *steps, svm)
     else:
         warnings.warn(
             f"The SVM baseline is left out: X has {count_rows(X):,} rows, and it is "
@@ -39,7 +46,9 @@ def make_baselines(X: Any, *, classify: bool, with_proba: bool) -> dict[str, Any
             stacklevel=3,
         )
     if classify:
-        linear = make_pipeline(_preparation(X), LogisticRegression(max_iter=1000))
+        linear = LogisticRegression(max_iter=1000)
+        linear = OneVsRestClassifier(linear) if several else linear
+        linear = make_pipeline(_preparation(X), linear)
         return models | {"Logistic regression": linear, "Dummy": DummyClassifier()}
     linear = make_pipeline(_preparation(X), RidgeCV(np.logspace(-2, 4, 7)))
     return models | {"Ridge regression": linear, "Dummy": DummyRegressor()}

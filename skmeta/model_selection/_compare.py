@@ -44,7 +44,7 @@ def compare(
         keep their results.
     X : array-like, sparse matrix or list
         A table, or images.
-    y : array-like of shape (n_samples,)
+    y : array-like of shape (n_samples,) or (n_samples, n_targets)
         The labels or targets.
     cv : int, splitter or iterable of splits, default=5
         The folds. A number gives shuffled ones, which honour ``groups`` and are
@@ -101,7 +101,7 @@ def compare(
     models = dict(estimators)
     if baselines:
         with_proba = not scorer_parts(scorer).methods & {"predict", "decision_function"}
-        simple = make_baselines(X, classify=classify, with_proba=with_proba)
+        simple = make_baselines(X, y, classify=classify, with_proba=with_proba)
         for name, model in simple.items():
             models[f"{name} (baseline)" if name in models else name] = model
 

@@ -193,6 +193,19 @@ def test_baselines_ignore_the_global_output_type(form):
     assert result.summary["mean"] == usual.summary["mean"]
 
 
+@pytest.mark.parametrize("width", [3, 60])
+def test_baselines_take_several_targets(width):
+    rows = np.random.default_rng(0).normal(size=(200, 3)).repeat(width // 3, axis=1)
+    targets = rows[:, [0, -1]] * [1, 1000]
+    for model, wanted in [
+        (LinearRegression(), targets),
+        (ExtraTreeClassifier(), targets > 0),
+    ]:
+        *learners, dummy = compare({"Mine": model}, rows, wanted).scores.values()
+        assert len(learners) == 3
+        assert np.mean(learners[1:], axis=1).min() > 0.85 > 0.4 > np.mean(dummy)
+
+
 def test_no_rows_are_refused():
     with pytest.raises(ValueError, match="0 sample"):
         compare({"Bayes": GaussianNB()}, X[:0], y[:0])

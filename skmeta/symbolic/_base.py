@@ -186,7 +186,9 @@ class BaseProgram(ProgramSettings, ABC):
         -------
         str
             The formula. A feature whose name is no plain word is written as
-            ``x['its name']``, and a comparison counts as 1 or 0.
+            ``x['its name']``, and a comparison counts as 1 or 0. With more than two
+            classes each line has ``~`` for ``=``, as it is yet to be divided by the
+            sum of all.
         """
         check_is_fitted(self)
         if digits is None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from skmeta._utils.arrays import Floats, Floats32, Integers, Table
 from skmeta._utils.memory import require_memory
@@ -77,6 +78,8 @@ class Examples(NamedTuple):
     def column_reader(self, most: int) -> Callable[[int], Floats]:
         """Return what gives a feature's unscaled values in the rows of a `sample`."""
         X, rows = self.dataset.X, self.rows[self._choose(most)[0]]
+        if sparse.issparse(X):  # A slice of columns would read every row.
+            X, rows = X[rows], np.arange(len(rows))
         return functools.cache(lambda j: read_rows(X[:, j : j + 1], rows)[:, 0])
 
     def _choose(self, most: int) -> tuple[Integers, Floats]:

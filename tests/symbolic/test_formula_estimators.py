@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
+from scipy import sparse
 from scipy.special import expit
 from sklearn.datasets import load_iris, make_classification, make_friedman3
 from sklearn.metrics import accuracy_score, get_scorer, recall_score
@@ -125,6 +126,12 @@ def test_the_default_text_gives_the_probabilities():
     model = GeneticProgrammingClassifier(size_penalty=0, **QUICK).fit(X, y)
     chances = expit(by_python(model.formula(), X))
     np.testing.assert_allclose(chances, model.predict_proba(X)[:, 1], atol=0.003)
+
+
+def test_sparse_rows_get_the_same_digits():
+    model, y = GeneticProgrammingRegressor(**QUICK), 123456.7 + np.log(X[:, 1] - 1)
+    text = model.fit(X, y).formula()
+    assert model.fit(sparse.csr_array(X), y).formula() == text != model.formula(4)
 
 
 def test_wild_rows_get_finite_predictions():

@@ -131,6 +131,14 @@ def test_another_scale_is_refused_but_a_dark_tile_is_not(method):
         assert np.isfinite(call(seen // 100 if seen is counts else seen / 100)).all()
 
 
+def test_a_restored_dark_tile_is_on_the_same_scale():
+    counts = WOVEN.astype(np.uint8)
+    model = classic().fit(counts)
+    coefficients = model.transform(counts // 30)
+    restored = model.inverse_transform(coefficients)
+    np.testing.assert_allclose(model.transform(restored), coefficients, atol=1e-9)
+
+
 def test_blank_images():
     model = LiftingWaveletTransformer(max_evals=50).fit(np.zeros((2, 9, 9)))
     assert model.score(np.zeros((1, 9, 9))) == 300

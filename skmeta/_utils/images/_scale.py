@@ -15,7 +15,7 @@ class ValueScale(NamedTuple):
     peak, typical : float
         The largest and the mean absolute value.
     whole : bool
-        Whether every value is a whole number.
+        Whether every value is a whole number, but for rounding.
     """
 
     peak: float
@@ -38,7 +38,7 @@ class ValueScale(NamedTuple):
             typical += (mean - typical) * (block.size / count)
             peak = max(peak, extreme)
             if whole and block.dtype.kind == "f":
-                whole = bool(np.all(block == np.rint(block)))
+                whole = float(np.abs(block - np.rint(block)).max()) <= 1e-12 * extreme
         return cls(peak, typical, whole)
 
     def check(self, new: Self) -> None:

@@ -322,9 +322,10 @@ class LiftingWaveletTransformer(
             reader, X = copy.copy(self), X.to_numpy() if hasattr(X, "columns") else X
             reader.__dict__.pop("feature_names_in_", None)
             images = read_images(reader, X, reset=False)
+            for block in in_blocks(images):
+                assert_all_finite(block, input_name="X")
 
         def of_block(block: np.ndarray) -> Floats:
-            assert_all_finite(block, input_name="X")
             n_images, height, width, _ = block.shape
             planes = change(_as_planes(block)).reshape(height, width, n_images, -1)
             return np.moveaxis(planes, 2, 0)
